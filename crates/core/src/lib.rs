@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+
+mod agent;
+mod environment;
+mod rng;
+mod runner;
+mod spec;
+
+pub use agent::{Agent, Greedy, Policy, Transition};
+pub use environment::{Environment, Model, Outcome, Status, Step};
+pub use rng::Rng;
+pub use runner::Runner;
+pub use spec::{Dimension, Kind, Spec, SpecError};

@@ -1,0 +1,1 @@
+//! Does a shaping reward keep the optimal policy?

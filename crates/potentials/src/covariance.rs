@@ -1,0 +1,134 @@
+use nalgebra::{DMatrix, Dim, Matrix, RawStorage};
+
+use crate::Error;
+
+/// A symmetric positive definite Σ: how far a demonstrated state reaches, in each direction.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Covariance(Whitening);
+
+/// A matrix W with WᵀW = Σ⁻¹, so that xᵀ Σ⁻¹ x = |Wx|².
+#[derive(Clone, Debug, PartialEq)]
+enum Whitening {
+    Scalar(f64),
+    Diagonal(Vec<f64>),
+    /// The rows of L⁻¹, up to the diagonal, where Σ = LLᵀ.
+    Triangular(Vec<Vec<f64>>),
+}
+
+impl Covariance {
+    /// Σ = σ²I, for states of any dimension.
+    ///
+    /// # Errors
+    /// If the variance σ² is not positive and finite.
+    pub fn scalar(variance: f64) -> Result<Self, Error> {
+        Ok(Self(Whitening::Scalar(inverse_width(variance)?)))
+    }
+
+    /// A variance for each dimension.
+    ///
+    /// # Errors
+    /// If there are none, or one is not positive and finite.
+    pub fn diagonal(variances: &[f64]) -> Result<Self, Error> {
+        if variances.is_empty() {
+            return Err(Error::NoDimensions);
+        }
+        Ok(Self(Whitening::Diagonal(
+            variances.iter().copied().map(inverse_width).collect::<Result<_, _>>()?,
+        )))
+    }
+
+    /// A `dim` × `dim` matrix, row after row.
+    ///
+    /// # Errors
+    /// If it has another size, or is not finite, symmetric and positive definite.
+    pub fn full(entries: &[f64], dim: usize) -> Result<Self, Error> {
+        if dim.checked_mul(dim) != Some(entries.len()) {
+            return Err(Error::CovarianceSize { entries: entries.len(), dim });
+        }
+        Self::factor(DMatrix::from_row_slice(dim, dim, entries))
+    }
+
+    /// Any nalgebra matrix.
+    ///
+    /// # Errors
+    /// If it is not square, finite, symmetric and positive definite.
+    pub fn from_matrix<R: Dim, C: Dim>(
+        matrix: &Matrix<f64, R, C, impl RawStorage<f64, R, C>>,
+    ) -> Result<Self, Error> {
+        match matrix.shape() {
+            (rows, columns) if rows != columns => Err(Error::NotSquare { rows, columns }),
+            (dim, _) => Self::factor(DMatrix::from_iterator(dim, dim, matrix.iter().copied())),
+        }
+    }
+
+    fn factor(matrix: DMatrix<f64>) -> Result<Self, Error> {
+        let dim = matrix.nrows();
+        if dim == 0 {
+            return Err(Error::NoDimensions);
+        }
+        check_symmetric(&matrix)?;
+        let variances = matrix.diagonal();
+        let lower = matrix.cholesky().ok_or(Error::NotPositiveDefinite)?.unpack();
+        // Rounding can leave a singular matrix with a tiny positive pivot.
+        let noise = 4.0 * dim as f64 * f64::EPSILON;
+        if (0..dim).any(|k| lower[(k, k)].powi(2) <= noise * variances[k]) {
+            return Err(Error::NotPositiveDefinite);
+        }
+        let inverse = lower
+            .solve_lower_triangular(&DMatrix::identity(dim, dim))
+            .ok_or(Error::NotPositiveDefinite)?;
+        Ok(Self(Whitening::Triangular(
+            (0..dim).map(|row| (0..=row).map(|column| inverse[(row, column)]).collect()).collect(),
+        )))
+    }
+
+    /// The dimension of the states that it fits, unless it fits all.
+    pub(crate) fn dim(&self) -> Option<usize> {
+        match &self.0 {
+            Whitening::Scalar(_) => None,
+            Whitening::Diagonal(scales) => Some(scales.len()),
+            Whitening::Triangular(rows) => Some(rows.len()),
+        }
+    }
+
+    /// (a − b)ᵀ Σ⁻¹ (a − b).
+    pub(crate) fn squared_distance(&self, a: &[f64], b: &[f64]) -> f64 {
+        let differences = || a.iter().zip(b).map(|(a, b)| a - b);
+        match &self.0 {
+            Whitening::Scalar(scale) => differences().map(|x| (scale * x).powi(2)).sum(),
+            Whitening::Diagonal(scales) => {
+                differences().zip(scales).map(|(x, scale)| (scale * x).powi(2)).sum()
+            }
+            Whitening::Triangular(rows) => rows
+                .iter()
+                .map(|row| differences().zip(row).map(|(x, w)| w * x).sum::<f64>().powi(2))
+                .sum(),
+        }
+    }
+}
+
+fn inverse_width(variance: f64) -> Result<f64, Error> {
+    if variance > 0.0 && variance.is_finite() {
+        Ok(variance.sqrt().recip())
+    } else {
+        Err(Error::Variance(variance))
+    }
+}
+
+fn check_symmetric(matrix: &DMatrix<f64>) -> Result<(), Error> {
+    // A matrix that was computed in single precision is symmetric only so far.
+    const TOLERANCE: f64 = 1e-6;
+    let dim = matrix.nrows();
+    let cells = || (0..dim).flat_map(|row| (0..dim).map(move |column| (row, column)));
+    if let Some((row, column)) = cells().find(|&cell| !matrix[cell].is_finite()) {
+        return Err(Error::CovarianceNotFinite { row, column, value: matrix[(row, column)] });
+    }
+    let width = |k| f64::sqrt(f64::abs(matrix[(k, k)]));
+    for (row, column) in cells() {
+        let (value, mirrored) = (matrix[(row, column)], matrix[(column, row)]);
+        if (value - mirrored).abs() > TOLERANCE * width(row) * width(column) {
+            return Err(Error::NotSymmetric { row, column, value, mirrored });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! Checks on row-major states.
+
+use crate::Error;
+
+/// The number of states, if they are whole and finite.
+pub(crate) fn count(states: &[f64], state_dim: usize) -> Result<usize, Error> {
+    if state_dim == 0 {
+        return Err(Error::NoDimensions);
+    }
+    if !states.len().is_multiple_of(state_dim) {
+        return Err(Error::PartialState { values: states.len(), state_dim });
+    }
+    match states.iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(Error::NotFinite {
+            state: at / state_dim,
+            dimension: at % state_dim,
+            value: states[at],
+        }),
+        None => Ok(states.len() / state_dim),
+    }
+}
+
+/// The number of states, if they can also be indexed.
+pub(crate) fn count_demonstrated(states: &[f64], state_dim: usize) -> Result<usize, Error> {
+    const LIMIT: usize = 1 << 30;
+    match count(states, state_dim)? {
+        0 => Err(Error::Empty),
+        found if found > LIMIT => Err(Error::TooMany { what: "states", found, limit: LIMIT }),
+        found => Ok(found),
+    }
+}
+
+/// Checks that a covariance or metric of dimension `found` (`None` is any) fits the states.
+pub(crate) fn check_fit(
+    what: &'static str,
+    found: Option<usize>,
+    state_dim: usize,
+) -> Result<(), Error> {
+    match found {
+        _ if state_dim == 0 => Err(Error::NoDimensions),
+        Some(found) if found != state_dim => {
+            Err(Error::Dimensions { what, found, expected: state_dim })
+        }
+        _ => Ok(()),
+    }
+}

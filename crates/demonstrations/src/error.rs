@@ -1,0 +1,70 @@
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of anything here that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why demonstrations cannot be made, read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The system refused to read or write a file.
+    #[error("cannot {verb} {}: {cause}", path.display())]
+    Io {
+        /// `read` or `write`.
+        verb: &'static str,
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is there already, and was not to be replaced.
+    #[error("{} already exists", .0.display())]
+    Exists(PathBuf),
+    /// The data is wrong, or can be read in more than one way.
+    #[error(
+        "{}{}{cause}{}",
+        place.join(", "),
+        if place.is_empty() { "" } else { ": " },
+        help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default()
+    )]
+    Invalid {
+        /// Where, from the file down to the cell, as far as is known.
+        place: Vec<String>,
+        /// What is wrong.
+        cause: String,
+        /// The way out.
+        help: Option<String>,
+    },
+}
+
+impl Error {
+    pub(crate) fn invalid(cause: impl Display) -> Self {
+        Self::Invalid { place: Vec::new(), cause: cause.to_string(), help: None }
+    }
+
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { verb: "read", path: path.into(), cause }
+    }
+
+    /// The same error, inside a wider place.
+    pub(crate) fn at(mut self, wider: impl Display) -> Self {
+        if let Self::Invalid { place, .. } = &mut self {
+            place.insert(0, wider.to_string());
+        }
+        self
+    }
+
+    pub(crate) fn help(mut self, text: impl Display) -> Self {
+        if let Self::Invalid { help, .. } = &mut self {
+            *help = Some(text.to_string());
+        }
+        self
+    }
+}
+
+/// An [`Error::Invalid`] with a formatted cause.
+macro_rules! invalid {
+    ($($cause:tt)*) => { $crate::Error::invalid(format!($($cause)*)) };
+}
+pub(crate) use invalid;

@@ -112,7 +112,8 @@ fn our_csv(text: &str) -> Result<Demonstrations> {
             if cell.is_empty() {
                 continue;
             }
-            let value: f64 = cell.parse().map_err(Error::invalid)?;
+            let flag = cell.parse::<bool>().map(f64::from);
+            let value = flag.or_else(|_| cell.parse()).map_err(Error::invalid)?;
             match name {
                 "episode" if episode.replace(value).is_some_and(|old| old != value) => {
                     flat.close(end.take(), seed.take());

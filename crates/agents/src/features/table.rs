@@ -1,0 +1,65 @@
+use demoshape_core::{Dimension, Kind};
+
+use super::{Features, strides};
+use crate::Error;
+
+/// One feature for each state. A value outside its bounds counts as the nearer bound.
+#[derive(Clone, Debug)]
+pub struct Table {
+    axes: Box<[Axis]>,
+    count: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Axis {
+    low: f64,
+    last: u64,
+    stride: u64,
+}
+
+impl Table {
+    /// A table over states whose values are all whole numbers.
+    pub fn new(dimensions: &[Dimension]) -> Result<Self, Error> {
+        if let Some(real) = dimensions.iter().find(|dimension| dimension.kind == Kind::Real) {
+            return Err(Error::RealDimension(real.name.clone()));
+        }
+        let sides: Vec<u64> = dimensions.iter().map(|it| (it.high - it.low + 1.0).max(1.0) as u64).collect();
+        let (strides, count) = strides(&sides);
+        let axis = |i: usize| Axis { low: dimensions[i].low, last: sides[i] - 1, stride: strides[i] };
+        Ok(Self { axes: (0..dimensions.len()).map(axis).collect(), count })
+    }
+}
+
+impl Axis {
+    #[inline(always)]
+    fn position(&self, value: f64) -> u64 {
+        (((value - self.low) as i64).max(0) as u64).min(self.last)
+    }
+}
+
+impl Features for Table {
+    fn state_dim(&self) -> usize {
+        self.axes.len()
+    }
+
+    #[inline(always)]
+    fn active(&self) -> usize {
+        1
+    }
+
+    fn count(&self) -> u64 {
+        self.count
+    }
+
+    #[inline(always)]
+    fn write(&self, state: &[f64], indices: &mut [u64]) {
+        let terms = self.axes.iter().zip(state).map(|(axis, &value)| axis.position(value).wrapping_mul(axis.stride));
+        indices[0] = terms.fold(0, u64::wrapping_add);
+    }
+
+    fn centre(&self, _slot: usize, state: &mut [f64]) {
+        for (axis, value) in self.axes.iter().zip(state) {
+            *value = axis.low + axis.position(*value) as f64;
+        }
+    }
+}

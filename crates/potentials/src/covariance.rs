@@ -11,8 +11,11 @@ pub struct Covariance(Whitening);
 enum Whitening {
     Scalar(f64),
     Diagonal(Vec<f64>),
-    /// The rows of L⁻¹, up to the diagonal, where Σ = LLᵀ.
-    Triangular(Vec<Vec<f64>>),
+    /// The rows of L⁻¹ up to the diagonal, where Σ = LLᵀ, and how much they magnify rounding.
+    Triangular {
+        rows: Vec<Vec<f64>>,
+        condition: f64,
+    },
 }
 
 impl Covariance {
@@ -68,6 +71,9 @@ impl Covariance {
         }
         check_symmetric(&matrix)?;
         let variances = matrix.diagonal();
+        if matrix == DMatrix::from_diagonal(&variances) {
+            return Self::diagonal(variances.as_slice()).or(Err(Error::NotPositiveDefinite));
+        }
         let lower = matrix.cholesky().ok_or(Error::NotPositiveDefinite)?.unpack();
         // Rounding can leave a singular matrix with a tiny positive pivot.
         let noise = 4.0 * dim as f64 * f64::EPSILON;
@@ -77,9 +83,9 @@ impl Covariance {
         let inverse = lower
             .solve_lower_triangular(&DMatrix::identity(dim, dim))
             .ok_or(Error::NotPositiveDefinite)?;
-        Ok(Self(Whitening::Triangular(
-            (0..dim).map(|row| (0..=row).map(|column| inverse[(row, column)]).collect()).collect(),
-        )))
+        let rows = (0..dim).map(|row| (0..=row).map(|column| inverse[(row, column)]).collect());
+        let condition = (0..dim).map(|k| inverse.column(k).lp_norm(1) * variances[k].sqrt()).sum();
+        Ok(Self(Whitening::Triangular { rows: rows.collect(), condition }))
     }
 
     /// The dimension of the states that it fits, unless it fits all.
@@ -87,23 +93,43 @@ impl Covariance {
         match &self.0 {
             Whitening::Scalar(_) => None,
             Whitening::Diagonal(scales) => Some(scales.len()),
-            Whitening::Triangular(rows) => Some(rows.len()),
+            Whitening::Triangular { rows, .. } => Some(rows.len()),
+        }
+    }
+
+    /// A bound on the rounding error of [`whiten`](Self::whiten), relative to the result's length.
+    pub(crate) fn rounding(&self) -> f64 {
+        match &self.0 {
+            Whitening::Scalar(_) | Whitening::Diagonal(_) => 2.0 * f64::EPSILON,
+            Whitening::Triangular { rows, condition } => {
+                (rows.len() + 2) as f64 * condition * f64::EPSILON
+            }
+        }
+    }
+
+    /// Passes each coordinate of W(a − b) to `emit`.
+    ///
+    /// Subtracting first keeps nearby states apart, however far from the origin they are.
+    #[inline(always)]
+    pub(crate) fn whiten(&self, a: &[f64], b: &[f64], mut emit: impl FnMut(f64)) {
+        let differences = || a.iter().zip(b).map(|(a, b)| a - b);
+        match &self.0 {
+            Whitening::Scalar(scale) => differences().for_each(|x| emit(scale * x)),
+            Whitening::Diagonal(scales) => {
+                differences().zip(scales).for_each(|(x, scale)| emit(scale * x))
+            }
+            Whitening::Triangular { rows, .. } => {
+                rows.iter().for_each(|row| emit(differences().zip(row).map(|(x, w)| w * x).sum()));
+            }
         }
     }
 
     /// (a − b)ᵀ Σ⁻¹ (a − b).
+    #[inline]
     pub(crate) fn squared_distance(&self, a: &[f64], b: &[f64]) -> f64 {
-        let differences = || a.iter().zip(b).map(|(a, b)| a - b);
-        match &self.0 {
-            Whitening::Scalar(scale) => differences().map(|x| (scale * x).powi(2)).sum(),
-            Whitening::Diagonal(scales) => {
-                differences().zip(scales).map(|(x, scale)| (scale * x).powi(2)).sum()
-            }
-            Whitening::Triangular(rows) => rows
-                .iter()
-                .map(|row| differences().zip(row).map(|(x, w)| w * x).sum::<f64>().powi(2))
-                .sum(),
-        }
+        let mut sum = 0.0;
+        self.whiten(a, b, |x| sum += x * x);
+        sum
     }
 }
 

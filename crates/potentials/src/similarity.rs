@@ -1,4 +1,11 @@
-use crate::{Covariance, Error, Index, Potential, states};
+use crate::index::{Forest, Receiver};
+use crate::{Covariance, Error, Neighbour, Potential, states};
+
+/// The most by which a lookup differs from the definition.
+const TOLERANCE: f64 = 1e-6;
+
+/// Beyond this squared distance the similarity is too small for an `f64`.
+const REACH: f64 = 1500.0;
 
 /// The Gaussian similarity to a demonstration, of Brys et al. (2015).
 ///
@@ -7,8 +14,7 @@ use crate::{Covariance, Error, Index, Potential, states};
 /// that was never shown or a state that is not finite.
 #[derive(Clone, Debug)]
 pub struct Similarity {
-    state_dim: usize,
-    indices: Vec<Index>,
+    pub(crate) forest: Forest,
 }
 
 impl Similarity {
@@ -40,16 +46,10 @@ impl Similarity {
             return Err(Error::ActionOutOfRange { state, action: actions[state], action_count });
         }
         let mut groups = vec![Vec::new(); action_count];
-        for (state, &action) in states.chunks(state_dim).zip(actions) {
-            groups[action].extend_from_slice(state);
+        for (row, &action) in (0..).zip(actions) {
+            groups[action].push(row);
         }
-        Ok(Self {
-            state_dim,
-            indices: groups
-                .into_iter()
-                .map(|points| Index::whitened(points, state_dim, covariance))
-                .collect(),
-        })
+        Ok(Self { forest: Forest::new(states, state_dim, groups, covariance) })
     }
 
     /// The state potential: the similarity to the nearest of the row-major `states`.
@@ -67,16 +67,31 @@ impl Similarity {
 
 impl Potential for Similarity {
     fn state_dim(&self) -> usize {
-        self.state_dim
+        self.forest.dim()
     }
 
     fn actions(&self) -> usize {
-        self.indices.len()
+        self.forest.groups()
     }
 
     fn write(&self, state: &[f64], values: &mut [f64]) {
-        for (index, value) in self.indices.iter().zip(values) {
-            *value = (-0.5 * index.nearest(state).squared_distance).exp();
-        }
+        self.forest.search(state, REACH, values);
     }
+}
+
+impl Receiver for &mut [f64] {
+    #[inline(always)]
+    fn estimate(&mut self, action: usize, squared_distance: f64, error: f64) -> bool {
+        self[action] = gaussian(squared_distance);
+        // Φ is off by at most e^(error / 2) − 1 of itself, which is nearly error / 2 if that is small.
+        error < 1e-3 && 0.501 * error * self[action] < TOLERANCE
+    }
+
+    fn exact(&mut self, action: usize, nearest: Neighbour) {
+        self[action] = gaussian(nearest.squared_distance);
+    }
+}
+
+fn gaussian(squared_distance: f64) -> f64 {
+    (-0.5 * squared_distance).exp()
 }

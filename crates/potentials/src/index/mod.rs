@@ -1,11 +1,25 @@
+//! Exact nearest neighbours, found in single precision and confirmed in double.
+//!
+//! A [`frame`] turns states into `f32` coordinates with a known rounding error. A [`tree`] of
+//! boxes holds them, and [`search`] finds every leaf that could hold the nearest point despite
+//! that error. The [`forest`] then measures those few candidates in `f64`.
+
+mod forest;
+mod frame;
+mod search;
+mod split;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(crate) use forest::{Forest, Receiver};
+
 use crate::{Covariance, Error, states};
 
 /// An exact nearest-neighbour index under Euclidean distance.
 #[derive(Clone, Debug)]
 pub struct Index {
-    points: Vec<f64>,
-    dim: usize,
-    covariance: Covariance,
+    forest: Forest,
 }
 
 /// The point nearest to a query.
@@ -17,30 +31,38 @@ pub struct Neighbour {
     pub squared_distance: f64,
 }
 
+impl Neighbour {
+    const NONE: Self = Self { index: 0, squared_distance: f64::INFINITY };
+}
+
 impl Index {
     /// Indexes the row-major `points`, of `dim` values each.
     ///
     /// # Errors
     /// If there are none, or they are not whole rows of finite values.
     pub fn new(points: &[f64], dim: usize) -> Result<Self, Error> {
-        states::count_demonstrated(points, dim)?;
-        Ok(Self::whitened(points.to_vec(), dim, &Covariance::scalar(1.0)?))
+        let rows = (0..states::count_demonstrated(points, dim)? as u32).collect();
+        Ok(Self { forest: Forest::new(points, dim, vec![rows], &Covariance::scalar(1.0)?) })
     }
 
-    pub(crate) fn whitened(points: Vec<f64>, dim: usize, covariance: &Covariance) -> Self {
-        Self { points, dim, covariance: covariance.clone() }
-    }
-
-    /// The point nearest to `query`, which has `dim` values.
+    /// The point nearest to `query`, found without allocating.
     /// A query that is not finite gets point 0, infinitely far away.
+    ///
+    /// # Panics
+    /// If the query has another dimension than the points.
     pub fn nearest(&self, query: &[f64]) -> Neighbour {
-        let mut best = Neighbour { index: 0, squared_distance: f64::INFINITY };
-        for (index, point) in self.points.chunks(self.dim).enumerate() {
-            let squared_distance = self.covariance.squared_distance(query, point);
-            if squared_distance < best.squared_distance {
-                best = Neighbour { index, squared_distance };
-            }
-        }
-        best
+        let mut nearest = Neighbour::NONE;
+        self.forest.search(query, f64::INFINITY, &mut nearest);
+        nearest
+    }
+}
+
+impl Receiver for &mut Neighbour {
+    fn estimate(&mut self, _: usize, _: f64, _: f64) -> bool {
+        false
+    }
+
+    fn exact(&mut self, _: usize, nearest: Neighbour) {
+        **self = nearest;
     }
 }

@@ -1,0 +1,205 @@
+//! The index and the similarity against brute force, on every instruction set of this machine.
+
+use fearless_simd::{Level, Simd};
+use nalgebra::{DMatrix, DVector};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::rngs::Xoshiro256PlusPlus as Generator;
+use rand::{RngExt, SeedableRng};
+
+use super::{Index, Neighbour};
+use crate::{Covariance, Potential, Similarity};
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![Level::fallback(), best];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        levels.extend(best.as_sse2().map(Simd::level));
+        levels.extend(best.as_sse4_2().map(Simd::level));
+        levels.extend(best.as_avx2().map(Simd::level));
+    }
+    levels
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Cloud,
+    /// Many repeats and ties.
+    Lattice,
+    /// Ties that only double precision can break.
+    ShakenLattice,
+    FarFromOrigin,
+    /// Two clouds, so far apart that single precision sees one of them as a point.
+    TwoClouds,
+    /// Clouds at every distance from the centre at which single precision starts to fail.
+    ManyClouds,
+    BadlyScaled,
+    Outliers,
+    Tiny,
+    Huge,
+}
+
+impl Shape {
+    fn any() -> impl Strategy<Value = Self> {
+        use Shape::*;
+        prop::sample::select(vec![
+            Cloud,
+            Lattice,
+            ShakenLattice,
+            FarFromOrigin,
+            TwoClouds,
+            ManyClouds,
+            BadlyScaled,
+            Outliers,
+            Tiny,
+            Huge,
+        ])
+    }
+
+    fn draw(self, count: usize, dim: usize, rng: &mut Generator) -> Vec<f64> {
+        let mut points = Vec::new();
+        for _ in 0..count {
+            let cloud = rng.random_range(0..12);
+            points.extend((0..dim as i32).map(|axis| {
+                let x: f64 = rng.random_range(-2.0..2.0);
+                match self {
+                    Self::Cloud => x,
+                    Self::Lattice => x.round(),
+                    Self::ShakenLattice => x.round() + 1e-9 * x,
+                    Self::FarFromOrigin => 1e12 + x,
+                    Self::TwoClouds => f64::from(cloud % 2) * 1e13 + x,
+                    Self::ManyClouds => 3f64.powi(cloud) + x,
+                    Self::BadlyScaled => 1e4f64.powi(axis % 5 - 2) * x,
+                    Self::Outliers if cloud == 0 => 8e307 * x,
+                    Self::Outliers => x,
+                    Self::Tiny => 1e-120 * x,
+                    Self::Huge => 1e120 * x,
+                }
+            }));
+        }
+        points
+    }
+
+    /// Queries like the points, on them, beside them, and ever farther away.
+    fn queries(self, points: &[f64], dim: usize, rng: &mut Generator) -> Vec<f64> {
+        let mut queries = self.draw(12, dim, rng);
+        for offset in [0.0, 0.0, 1e-7, 1e-3, 0.1, 0.3, 0.5, 1.0, 1.0, 3.0, 1e3, 1e7, 1e11, 1e40] {
+            let point = &points[rng.random_range(0..points.len() / dim) * dim..][..dim];
+            queries.extend(point.iter().map(|x| x + offset * rng.random_range(-1.0..1.0)));
+        }
+        queries
+    }
+}
+
+fn sizes() -> impl Strategy<Value = (usize, usize)> {
+    prop_oneof![(1..70usize, 1..10usize), (70..3000usize, 1..10usize), (1..700usize, 10..=256usize)]
+}
+
+fn brute_force(points: &[f64], query: &[f64]) -> Neighbour {
+    let mut nearest = Neighbour::NONE;
+    for (index, point) in points.chunks(query.len()).enumerate() {
+        let squared_distance = point.iter().zip(query).map(|(a, b)| (a - b) * (a - b)).sum();
+        if squared_distance < nearest.squared_distance {
+            nearest = Neighbour { index, squared_distance };
+        }
+    }
+    nearest
+}
+
+fn assert_exact(points: &[f64], dim: usize, queries: &[f64]) {
+    let mut index = Index::new(points, dim).unwrap();
+    for query in queries.chunks(dim) {
+        let expected = brute_force(points, query);
+        for level in levels() {
+            index.forest.level = level;
+            assert_eq!(index.nearest(query), expected, "{level:?} at {query:?}");
+        }
+    }
+}
+
+/// A covariance of each form, and its matrix.
+fn covariance(form: usize, dim: usize, rng: &mut Generator) -> (Covariance, DMatrix<f64>) {
+    let variance = 10f64.powf(rng.random_range(-2.0..2.0));
+    let variances = DVector::from_fn(dim, |_, _| variance * rng.random_range(0.1..10.0));
+    let diagonal = DMatrix::from_diagonal(&variances);
+    match form {
+        0 => (Covariance::scalar(variance).unwrap(), DMatrix::identity(dim, dim) * variance),
+        1 => (Covariance::diagonal(variances.as_slice()).unwrap(), diagonal),
+        _ => {
+            let factors = DMatrix::from_fn(dim, 2, |_, _| rng.random_range(-1.0..1.0));
+            let matrix = &factors * factors.transpose() * variance
+                + diagonal * 10f64.powf(rng.random_range(-5.0..0.0));
+            (Covariance::from_matrix(&matrix).unwrap(), matrix)
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_index_matches_brute_force(shape in Shape::any(), (count, dim) in sizes(), seed: u64) {
+        let rng = &mut Generator::seed_from_u64(seed);
+        let points = shape.draw(count, dim, rng);
+        assert_exact(&points, dim, &shape.queries(&points, dim, rng));
+    }
+
+    #[test]
+    fn similarity_is_within_a_millionth_of_its_definition(
+        shape in Shape::any(), count in 1..900usize, dim in prop_oneof![4 => 1..7usize, 1 => 7..30usize], form in 0..3usize, seed: u64,
+    ) {
+        let rng = &mut Generator::seed_from_u64(seed);
+        let states = shape.draw(count, dim, rng);
+        let actions: Vec<usize> = (0..count).map(|_| rng.random_range(0..5) / 2).collect();
+        let (covariance, matrix) = covariance(form, dim, rng);
+        let precision = matrix.try_inverse().unwrap();
+        let mut similarity = Similarity::new(&states, dim, &actions, 4, &covariance).unwrap();
+        for query in shape.queries(&states, dim, rng).chunks(dim) {
+            let mut expected = [0.0f64; 4];
+            for (state, &action) in states.chunks(dim).zip(&actions) {
+                let x = DVector::from_fn(dim, |k, _| query[k] - state[k]);
+                if x.amax() < 1e100 {
+                    expected[action] = expected[action].max((-0.5 * x.dot(&(&precision * &x))).exp());
+                }
+            }
+            for level in levels() {
+                similarity.forest.level = level;
+                let found = similarity.lookup(query).unwrap();
+                let close = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= 1e-6);
+                prop_assert!(close, "{level:?}: {found:?} is not {expected:?}");
+            }
+        }
+        for (state, &action) in states.chunks(dim).zip(&actions).take(50) {
+            prop_assert_eq!(similarity.lookup(state).unwrap()[action], 1.0);
+        }
+    }
+}
+
+#[test]
+fn the_index_is_exact_in_a_deep_tree_and_at_the_extreme_sizes() {
+    let rng = &mut Generator::seed_from_u64(1);
+    for (count, dim) in [(1, 1), (1, 256), (40_000, 1), (40_000, 3), (600, 256)] {
+        let points = Shape::Cloud.draw(count, dim, rng);
+        assert_exact(&points, dim, &Shape::Cloud.queries(&points, dim, rng));
+    }
+}
+
+#[test]
+fn the_index_is_exact_where_every_split_is_lopsided() {
+    let doubling: Vec<f64> = (0..20_000).map(|k| 1.01f64.powi(k)).collect();
+    assert_exact(&doubling, 1, &[0.0, 3.0, 1e20, 1e80, 1e100]);
+    let one_hot = DMatrix::<f64>::identity(256, 256);
+    assert_exact(one_hot.as_slice(), 256, (&one_hot * 0.6).as_slice());
+}
+
+#[test]
+fn the_index_is_exact_where_differences_overflow() {
+    assert_exact(&[f64::MAX, f64::MIN, f64::MIN, 1.0], 1, &[f64::MAX, f64::MIN, 0.0, 1e200]);
+}
+
+#[test]
+fn repeats_are_stored_once() {
+    let points = [[0.0, 1.0], [-0.0, 1.0], [1.0, 0.0]].repeat(1000);
+    assert_eq!(Index::new(points.as_flattened(), 2).unwrap().forest.groups[0].tree.rows, [0, 2]);
+}

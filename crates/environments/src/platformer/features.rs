@@ -40,9 +40,9 @@ pub(super) fn write(world: &World, state: &mut [f64]) {
     let head = feet - i32::from(hero.mode != Mode::Small);
     let sign = |change: f64| f64::from(u8::from(change >= 0.0) + u8::from(change > 0.0));
 
-    state[MAY_JUMP] = hero.may_jump().into();
+    state[MAY_JUMP] = hero.may_jump.into();
     state[ON_GROUND] = body.on_ground.into();
-    state[RUN_RELEASED] = (!hero.held.run).into();
+    state[RUN_RELEASED] = hero.run_released.into();
     state[MOVEMENT] = sign(body.x - hero.before.x);
     state[MOVEMENT + 1] = sign(body.y - hero.before.y);
 

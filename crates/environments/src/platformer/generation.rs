@@ -17,7 +17,7 @@ pub(super) fn generate(level: &mut Level, rng: &mut Rng) {
             1 | 2 => builder.pipes(),
             _ => builder.straight(),
         };
-        builder.walker(piece.columns.start, piece.floor);
+        builder.walker_near_start(&piece);
     }
     builder.ground(Platformer::COLUMNS..=Platformer::COLUMNS);
 }
@@ -55,10 +55,19 @@ impl Builder<'_> {
         Piece { columns, floor }
     }
 
-    /// Houses a walker on `floor`, or on the block that stands there.
-    fn walker(&mut self, column: i32, floor: i32) {
-        let blocked = self.level.column(column).solid >> (floor - 1) & 1;
-        self.level.house_enemy(column, floor - 1 - i32::from(blocked));
+    fn walker_near_start(&mut self, piece: &Piece) {
+        // The whole part of a standard normal.
+        let offset = match self.draw(0..=43) {
+            0 => -2,
+            1..=6 => -1,
+            7..=36 => 0,
+            37..=42 => 1,
+            _ => 2,
+        };
+        let column = (piece.columns.start + offset).min(piece.columns.end - 1);
+        let solid = self.level.column(column).solid;
+        let lowest_free = (0..Platformer::ROWS).rfind(|row| solid >> row & 1 == 0);
+        self.level.house_enemy(column, lowest_free.unwrap_or(0));
     }
 
     fn straight(&mut self) -> Piece {
@@ -130,7 +139,7 @@ impl Builder<'_> {
                     }
                 }
             }
-            self.walker(left, top);
+            self.level.house_enemy(left, top - 1);
             if self.one_in(4) {
                 break;
             }

@@ -42,8 +42,9 @@ pub(super) struct Hero {
     pub(super) alive: bool,
     /// The ticks for which it cannot be hurt.
     pub(super) immunity: u8,
-    /// The buttons of the last tick.
-    pub(super) held: Controls,
+    /// Whether it began the last tick on the ground or on a wall, with jump released.
+    pub(super) may_jump: bool,
+    pub(super) run_released: bool,
     /// The side of the wall that it slides down.
     sliding: Option<Side>,
     thrust: Thrust,
@@ -59,7 +60,8 @@ impl Hero {
             facing: Side::Right,
             alive: true,
             immunity: 0,
-            held: Controls::default(),
+            may_jump: false,
+            run_released: true,
             sliding: None,
             thrust: Thrust::None,
         }
@@ -73,12 +75,13 @@ impl Hero {
         self.resize(level);
         self.jump(controls.jump);
         self.steer(controls);
-        self.held = controls;
 
         let body = &mut self.body;
         let falling = !body.on_ground && body.vy >= 0.0;
         self.sliding =
             controls.direction.filter(|&side| falling && body.is_against_wall(level, side));
+        self.may_jump = (body.on_ground || self.sliding.is_some()) && !controls.jump;
+        self.run_released = !controls.run;
         if self.sliding.is_some() {
             body.vy *= 0.5;
         }
@@ -104,12 +107,8 @@ impl Hero {
         }
     }
 
-    pub(super) fn may_jump(&self) -> bool {
-        (self.body.on_ground || self.sliding.is_some()) && !self.held.jump
-    }
-
     fn jump(&mut self, held: bool) {
-        let fresh = held && self.may_jump();
+        let fresh = held && self.may_jump;
         let body = &mut self.body;
         self.thrust = match (self.thrust, self.sliding) {
             _ if fresh && body.on_ground => {
@@ -158,7 +157,7 @@ impl Hero {
         self.body.vy = -LIFT * 8.0;
         self.body.on_ground = false;
         self.sliding = None;
-        self.immunity = self.immunity.max(1);
+        self.immunity = 1;
     }
 
     /// Takes a hit, and says whether it hurt.

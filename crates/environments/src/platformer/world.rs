@@ -81,7 +81,7 @@ impl World {
     }
 
     fn move_hero(&mut self, controls: Controls) -> f64 {
-        let throws = self.hero.mode == Mode::Fire && controls.run && !self.hero.held.run;
+        let throws = self.hero.mode == Mode::Fire && self.hero.run_released && controls.run;
         if throws && self.fireballs.len() < 2 {
             self.fireballs.push(Fireball::thrown_by(&self.hero));
         }

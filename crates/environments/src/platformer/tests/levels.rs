@@ -68,7 +68,7 @@ fn levels_hold_within_15_percent_of_what_the_original_s_do() {
 #[test]
 fn a_level_starts_safe_and_flat_and_has_no_gaps() {
     for level in levels() {
-        for column in (0..10).map(|column| level.column(column)) {
+        for column in (0..8).map(|column| level.column(column)) {
             assert_eq!((column.footing, column.enemies), (level.column(0).solid, 0));
         }
         assert!((0..Platformer::COLUMNS).all(|column| level.tile(column, 14) == Tile::Ground));

@@ -1,6 +1,7 @@
 mod features;
 mod levels;
 mod movement;
+mod play;
 mod rules;
 
 use super::enemy::Enemy;

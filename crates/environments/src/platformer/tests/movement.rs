@@ -41,7 +41,7 @@ fn walks_match_the_measured_distances_and_runs_double_them() {
 fn holding_jump_does_not_jump_again() {
     let mut world = flat(Mode::Small);
     world.hold(JUMP, 20);
-    assert!(world.hero.body.on_ground && !world.hero.may_jump());
+    assert!(world.hero.body.on_ground && !world.hero.may_jump);
 }
 
 #[test]

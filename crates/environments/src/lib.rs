@@ -6,6 +6,7 @@ pub mod conformance;
 mod demonstrator;
 mod error;
 mod gridworld;
+mod mdp;
 pub mod platformer;
 
 pub use classic::{Acrobot, CartPole, MountainCar};
@@ -13,3 +14,4 @@ pub use cliffwalk::Cliffwalk;
 pub use demonstrator::{Demonstrator, Script};
 pub use error::TaskError;
 pub use gridworld::{Cell, Gridworld, MapError};
+pub use mdp::{Branch, Mdp, MdpError, Solution};

@@ -1,1 +1,102 @@
-//! Tasks in the terminal.
+//! Playing a task in the terminal, or watching an agent play it.
+
+mod keyboard;
+mod pace;
+mod picture;
+mod screen;
+mod session;
+mod signals;
+mod tasks;
+mod view;
+
+use std::io;
+
+use demoshape_core::{Agent, Environment};
+use demoshape_demonstrations::{Demonstrations, Recorder};
+
+pub use keyboard::{Button, Keyboard};
+pub use pace::Pace;
+pub use picture::{Color, Size};
+use screen::Screen;
+use session::Session;
+
+/// A task that can be drawn, and played with the keyboard.
+pub trait Playable: Environment {
+    /// Its usual ticks a second.
+    const SPEED: f64;
+    /// Whether a person plays it a step at a time, unless they ask for a speed.
+    const TAKES_TURNS: bool;
+    /// The buttons that it answers to, and what each does.
+    const BUTTONS: &[(Button, &str)];
+
+    /// The action that the keys ask for, or `None` to wait for them.
+    fn action(&self, state: &[f64], keyboard: &Keyboard) -> Option<usize>;
+
+    /// Its picture, as the colour of each square pixel, counted from the top left.
+    fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color;
+
+    /// The state in a few words.
+    fn describe(&self, state: &[f64]) -> String;
+}
+
+/// Why a task cannot be played or watched.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The keyboard or the screen is not a terminal.
+    #[error(
+        "playing and watching need a terminal, and this is not one\n\
+         help: run the command in a terminal, without redirecting its input"
+    )]
+    NoTerminal,
+    /// The terminal could not be set up.
+    #[error("cannot use the terminal: {0}")]
+    Terminal(io::Error),
+    /// A speed that is out of range, or is no number.
+    #[error(
+        "the speed must be from {slowest} to {fastest} ticks a second, \
+         or 0 for a step at a time, but it is {0:?}",
+        slowest = pace::SLOWEST,
+        fastest = pace::FASTEST
+    )]
+    Speed(String),
+    /// The person left before their first step.
+    #[error("no step was played, so there is nothing to save")]
+    NothingPlayed,
+    /// What was played makes no demonstrations.
+    #[error(transparent)]
+    Recording(#[from] demoshape_demonstrations::Error),
+}
+
+/// Lets a person play up to `episodes` episodes, and returns every step that they took.
+///
+/// Quitting, a signal or the loss of the terminal ends the play early, and is no error. Signals stay
+/// caught afterwards, so that none can stop the caller from saving. Save before printing, since the
+/// terminal may be gone.
+pub fn record<T: Playable>(
+    environment: T,
+    seed: u64,
+    episodes: usize,
+    pace: Pace,
+) -> Result<Demonstrations, Error> {
+    let mut recorder = None;
+    let state_dim = environment.spec().state_dim();
+    Session::new(environment, None, seed, episodes, pace).run(Screen::open()?, |step, seed| {
+        recorder.get_or_insert_with(|| Recorder::new(state_dim)).push(step, seed);
+    });
+    Ok(recorder.ok_or(Error::NothingPlayed)?.finish()?)
+}
+
+/// Shows `agent` playing greedily, and gives the returns of the episodes that were watched to
+/// their end.
+pub fn watch<T: Playable>(
+    environment: T,
+    agent: &mut dyn Agent,
+    seed: u64,
+    episodes: usize,
+    pace: Pace,
+) -> Result<Vec<f64>, Error> {
+    let session = Session::new(environment, Some(agent), seed, episodes, pace);
+    let returns = session.run(Screen::open()?, |_, _| {});
+    signals::release();
+    Ok(returns)
+}

@@ -13,7 +13,7 @@ const MOVEMENT: usize = 3;
 const CLOSE_ENEMIES: usize = 5;
 const FARTHER_ENEMIES: usize = 13;
 const OBSTACLES: usize = 21;
-const NEAREST_ENEMY: usize = 25;
+pub(super) const NEAREST_ENEMY: usize = 25;
 const COUNT: usize = 27;
 
 /// The value of both offsets of the nearest enemy when none is in range.

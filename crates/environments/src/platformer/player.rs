@@ -4,10 +4,11 @@ use std::str::FromStr;
 
 use demoshape_core::{Agent, Rng};
 
-use super::features::{MAY_JUMP, ON_GROUND};
-use super::{Controls, Side};
+use super::features::{MAY_JUMP, NEAREST_ENEMY, ON_GROUND};
+use super::{Controls, Platformer, Side};
+use crate::{Demonstrator, Script};
 
-/// A scripted player of the [`Platformer`](super::Platformer).
+/// A scripted player of the [`Platformer`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Player {
     /// Takes any of the 12 actions.
@@ -31,20 +32,50 @@ impl Player {
             Self::Jumper => "jumper",
         }
     }
+
+    /// It, playing whole episodes.
+    pub fn script(self) -> Script {
+        Script { agent: Box::new(self), steps: Platformer::TIME_LIMIT }
+    }
 }
 
 impl Agent for Player {
     fn act(&mut self, state: &[f64], _time: usize, rng: &mut Rng) -> usize {
-        let right = |jump, run| Controls { direction: Some(Side::Right), jump, run }.action();
         match self {
             Self::Random => rng.below(Controls::COUNT),
             Self::Rightward => {
                 [right(false, false), right(true, false), right(true, true)][rng.below(3)]
             }
-            Self::Jumper => {
-                let leap = state[MAY_JUMP] == 1.0 || state[ON_GROUND] == 0.0;
-                right(leap, leap)
-            }
+            Self::Jumper => jumper(state),
+        }
+    }
+}
+
+fn right(jump: bool, run: bool) -> usize {
+    Controls { direction: Some(Side::Right), jump, run }.action()
+}
+
+fn jumper(state: &[f64]) -> usize {
+    let leap = state[MAY_JUMP] == 1.0 || state[ON_GROUND] == 0.0;
+    right(leap, leap)
+}
+
+fn reckless(state: &[f64]) -> usize {
+    let enemy_ahead = (10.0..=20.0).contains(&state[NEAREST_ENEMY]);
+    let direction = Some(if enemy_ahead { Side::Right } else { Side::Left });
+    Controls { direction, jump: false, run: true }.action()
+}
+
+impl Platformer {
+    /// A scripted player. The good one is [`Player::Jumper`]. The noisy one takes 30% of its
+    /// actions at random, and the unfinished one stops after 100 ticks. The misleading one never
+    /// jumps: for 400 ticks it runs at the nearest enemy, or else back to the start.
+    pub fn demonstrator(&self, kind: Demonstrator) -> Script {
+        match kind {
+            Demonstrator::Good => Player::Jumper.script(),
+            Demonstrator::Noisy => Script::noisy(&self.spec, 0.3, jumper),
+            Demonstrator::Unfinished => Script::new(100, jumper),
+            Demonstrator::Misleading => Script::new(400, reckless),
         }
     }
 }

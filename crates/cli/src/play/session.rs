@@ -157,7 +157,7 @@ impl<'a, T: Playable> Session<'a, T> {
         Ok(false)
     }
 
-    fn step(&mut self, keep: &mut impl FnMut(&Transition<'_>, u64)) {
+    pub(super) fn step(&mut self, keep: &mut impl FnMut(&Transition<'_>, u64)) {
         self.keyboard.stepwise = self.clock.stepwise;
         let seed = self.runner.episode_seed();
         let transition = match &mut self.agent {

@@ -98,7 +98,9 @@ mod tests {
 
     fn frame(task: impl Playable, width: u16, height: u16) -> Buffer {
         let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-        Session::new(task, None, 0, 1, Pace::default()).render(buffer.area, &mut buffer);
+        let mut session = Session::new(task, None, 0, 1, Pace::default());
+        (0..20).for_each(|_| session.step(&mut |_, _| {}));
+        session.render(buffer.area, &mut buffer);
         buffer
     }
 

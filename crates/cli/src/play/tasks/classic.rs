@@ -58,17 +58,19 @@ impl Playable for MountainCar {
     }
 
     fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color {
-        const RADIUS: f64 = 0.06;
         const FLAG: f64 = 0.5;
         let plane = Plane::new(size, [-0.3, 0.08], [2.0, 1.0]);
         let road = |x: f64| 0.3 * (3.0 * x).sin();
-        let tilt = (0.9 * (3.0 * state[0]).cos()).atan();
-        let car = [state[0] - RADIUS * tilt.sin(), road(state[0]) + RADIUS * tilt.cos()];
+        let car = state[0];
+        let (sin, cos) = (0.9 * (3.0 * car).cos()).atan().sin_cos();
         move |x, y| {
-            let point @ [x, y] = plane.point(x, y);
+            let [x, y] = plane.point(x, y);
+            let (right, up) = (x - car, y - road(car));
+            let on_car @ [along, above] = [(right * cos + up * sin).abs(), up * cos - right * sin];
             let (past_flag, up_flag) = (x - FLAG, y - road(FLAG));
             match road(x) - y {
-                _ if distance(point, car) < RADIUS => PLAYER,
+                _ if distance(on_car, [0.06, 0.025]) < 0.03 => WHITE,
+                _ if along < 0.11 && (0.04..0.11).contains(&above) => PLAYER,
                 0.05.. => EARTH,
                 0.0.. => GRASS,
                 _ if (0.0..plane.pixel).contains(&past_flag) && up_flag < 0.2 => WHITE,

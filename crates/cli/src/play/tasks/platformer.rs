@@ -44,9 +44,12 @@ impl Playable for Platformer {
         let sprites: Vec<_> = self.sprites().collect();
         let (hero, camera) = (hero(self), pixels(self.camera()));
         let left = camera + scroll(view, size.width / zoom, pixels(hero.x) - camera);
-        // A low window keeps to the ground, and rises only to keep the hero's head in sight.
+        // A low window keeps to the ground, and rises only to keep the hero's head in sight, once
+        // the hero has dropped in.
+        let dropping_in = self.ticks_left() > Self::TIME_LIMIT - 12;
+        let feet = if dropping_in { height } else { pixels(hero.y) };
         let window = size.height / zoom;
-        let top = scroll(height, window, pixels(hero.y) + window / 2 - 3 * TILE);
+        let top = scroll(height, window, feet + window / 2 - 3 * TILE);
         move |x, y| {
             let (x, y) = (left + x / zoom, top + y / zoom);
             if !(camera..camera + view).contains(&x) || !(0..height).contains(&y) {

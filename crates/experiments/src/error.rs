@@ -1,0 +1,74 @@
+/// Why an experiment cannot be set up or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A name that is not among those known.
+    #[error("there is no {what} called {name:?}\nhelp: {help}")]
+    Unknown {
+        /// What kind of name it is.
+        what: &'static str,
+        /// The name.
+        name: String,
+        /// The nearest name, or all of them.
+        help: String,
+    },
+    /// A setting that is wrong, or that does not suit the others.
+    #[error("{0}")]
+    Config(String),
+    /// A method that cannot use these demonstrations.
+    #[error("{method} needs {needs}\nhelp: these methods fit: {fitting}")]
+    Unsuited {
+        /// The method.
+        method: String,
+        /// What the demonstrations lack.
+        needs: &'static str,
+        /// The methods that can use them.
+        fitting: String,
+    },
+    /// A learner whose values left all bounds.
+    #[error(
+        "{method} diverged by step {steps}: its values are no longer finite or pass 1e18\n\
+         help: lower learner.alpha or learner.lambda, or set learner.gamma under 1; \
+         and check that the rewards and potential.scale are of a sane size"
+    )]
+    Diverged {
+        /// The method.
+        method: String,
+        /// When it was noticed.
+        steps: u64,
+    },
+    /// [`Progress::stop`](crate::Progress::stop) was called.
+    #[error("stopped before the end")]
+    Stopped,
+    /// An agent cannot be made.
+    #[error(transparent)]
+    Agent(#[from] demoshape_agents::Error),
+    /// Demonstrations, or a file, cannot be read or written.
+    #[error(transparent)]
+    Demonstrations(#[from] demoshape_demonstrations::Error),
+    /// A task cannot be made or solved.
+    #[error(transparent)]
+    Environment(#[from] demoshape_environments::Error),
+    /// A potential cannot be made.
+    #[error(transparent)]
+    Potential(#[from] demoshape_potentials::Error),
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// `name` is none of the `known` names: suggests the nearest, or lists them if none is near.
+    pub fn unknown(what: &'static str, name: &str, known: &[&str]) -> Self {
+        let typed = name.to_lowercase();
+        let likeness = |known: &str| {
+            let last_part = known.rsplit('.').next().unwrap_or(known);
+            [known, last_part].map(|it| strsim::normalized_damerau_levenshtein(&typed, it)).into_iter().fold(0.0, f64::max)
+        };
+        let help = match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean {nearest}?"),
+            _ => format!("choose from {}", known.join(", ")),
+        };
+        Self::Unknown { what, name: name.into(), help }
+    }
+}

@@ -15,6 +15,11 @@ pub trait Learner: Agent + Send {
 
     /// Whether its values have left all bounds, after which its actions mean nothing.
     fn has_diverged(&self) -> bool;
+
+    /// What it has chosen for itself, in a line for a person.
+    fn note(&self) -> Option<String> {
+        None
+    }
 }
 
 /// What a [`Learner`] has learned, as plain data.

@@ -1,0 +1,195 @@
+use std::fmt;
+
+use demoshape_core::Status;
+use serde::{Deserialize, Serialize};
+
+use crate::statistics::{interval, mean, median};
+use crate::{Experiment, Run, Score, Verdict};
+
+/// Every run of an experiment, and what they add up to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The figures and the verdict.
+    pub summary: Summary,
+    /// Each method on each seed.
+    pub runs: Vec<Run>,
+}
+
+/// The answer to "do these demonstrations help?". It holds no timings, so equal runs give equal text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The task's name.
+    pub task: String,
+    /// The mean return that counts as solving it.
+    pub target: Option<f64>,
+    /// The best possible mean return, if it is finite.
+    pub optimum: Option<f64>,
+    /// The mean return of the demonstrations, if they show it.
+    pub demonstrator_return: Option<f64>,
+    /// The figures of each method.
+    pub methods: Vec<MethodSummary>,
+    /// How the first method that learns from the demonstrations did against `plain`, if both ran.
+    pub verdict: Option<Verdict>,
+}
+
+/// One method over all seeds. Each interval is a 95% bootstrap interval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MethodSummary {
+    /// The method's name.
+    pub name: String,
+    /// How many seeds it ran on.
+    pub seeds: usize,
+    /// The median steps to a held target, where an unsolved seed counts as its whole budget.
+    pub steps_to_target: Option<f64>,
+    /// Its interval.
+    pub steps_to_target_interval: Option<[f64; 2]>,
+    /// How many seeds held the target.
+    pub solved_seeds: usize,
+    /// The mean return of the training episodes.
+    pub mean_return: f64,
+    /// Its interval.
+    pub mean_return_interval: [f64; 2],
+    /// The mean return at the last evaluation.
+    pub final_return: f64,
+    /// Its interval.
+    pub final_return_interval: [f64; 2],
+    /// What the method chose for itself, on the first seed.
+    pub note: Option<String>,
+}
+
+/// One figure for each of a method's seeds.
+pub(crate) struct Samples {
+    pub(crate) steps: Vec<f64>,
+    pub(crate) mean_returns: Vec<f64>,
+    pub(crate) final_returns: Vec<f64>,
+}
+
+impl Samples {
+    pub(crate) fn of(method: &str, runs: &[Run]) -> Self {
+        let each = |figure: fn(&Run) -> f64| runs.iter().filter(|run| run.method == method).map(figure).collect();
+        Self {
+            steps: each(|run| run.steps_to_target.or(run.curve.last().map(|last| last.steps)).unwrap_or(0) as f64),
+            mean_returns: each(|run| run.mean_return),
+            final_returns: each(|run| run.final_return),
+        }
+    }
+}
+
+impl Comparison {
+    /// Sums up `runs` of `experiment`, wherever they were made.
+    pub fn new(experiment: &Experiment, runs: Vec<Run>) -> Self {
+        let target = experiment.config().target;
+        let summarise = |name: &str| {
+            let own = || runs.iter().filter(|run| run.method == name);
+            let Samples { steps, mean_returns, final_returns } = Samples::of(name, &runs);
+            Some(MethodSummary {
+                name: name.into(),
+                note: own().next()?.note.clone(),
+                seeds: steps.len(),
+                steps_to_target: target.map(|_| median(&mut steps.clone())),
+                steps_to_target_interval: target.map(|_| interval(&steps, median)),
+                solved_seeds: own().filter(|run| run.steps_to_target.is_some()).count(),
+                mean_return: mean(&mut mean_returns.clone()),
+                mean_return_interval: interval(&mean_returns, mean),
+                final_return: mean(&mut final_returns.clone()),
+                final_return_interval: interval(&final_returns, mean),
+            })
+        };
+        let methods: Vec<_> = experiment.methods().filter_map(summarise).collect();
+        let summary = Summary {
+            task: experiment.task().spec().name().into(),
+            target,
+            optimum: experiment.optimum(),
+            demonstrator_return: demonstrator_return(experiment),
+            verdict: Verdict::of(&methods, &runs),
+            methods,
+        };
+        Self { summary, runs }
+    }
+}
+
+/// The mean over whole episodes. One that stops early would look better or worse than its player.
+fn demonstrator_return(experiment: &Experiment) -> Option<f64> {
+    let (spec, score) = (experiment.task().spec(), experiment.task().score());
+    let mut returns: Vec<f64> = Vec::new();
+    for episode in experiment.demonstrations().episodes() {
+        let steps = episode.actions.map_or(episode.states.len() / spec.state_dim() - 1, <[_]>::len);
+        if episode.end == Some(Status::Terminated) || steps >= spec.horizon() {
+            returns.push(match score {
+                Score::Return => episode.rewards?.iter().sum(),
+                Score::Length | Score::Haste => steps as f64 * score.of(0.0),
+            });
+        }
+    }
+    (!returns.is_empty()).then(|| mean(&mut returns))
+}
+
+/// A count with its thousands marked.
+pub(crate) fn count(value: f64) -> String {
+    let digits = format!("{value:.0}");
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// A return, to about four figures.
+pub(crate) fn figure(value: f64) -> String {
+    let decimals = if value.abs() >= 10.0 { 1 } else { 3 };
+    format!("{:.decimals$}", value + 0.0)
+}
+
+impl Summary {
+    /// The table's headings, and then a row of cells for each method.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        let with_interval = |format: fn(f64) -> String, value, [low, high]: [f64; 2]| {
+            format!("{} [{}, {}]", format(value), format(low), format(high))
+        };
+        let mut headings = vec!["method", "mean return", "final return"];
+        if self.target.is_some() {
+            headings.splice(1..1, ["steps to target", "solved"]);
+        }
+        let row = |method: &MethodSummary| {
+            let mut cells = vec![method.name.clone()];
+            if let Some((steps, interval)) = method.steps_to_target.zip(method.steps_to_target_interval) {
+                cells.push(if method.is_solved() { with_interval(count, steps, interval) } else { format!("over {}", count(steps)) });
+                cells.push(format!("{}/{}", method.solved_seeds, method.seeds));
+            }
+            cells.push(with_interval(figure, method.mean_return, method.mean_return_interval));
+            cells.push(with_interval(figure, method.final_return, method.final_return_interval));
+            cells
+        };
+        [headings.into_iter().map(String::from).collect()].into_iter().chain(self.methods.iter().map(row)).collect()
+    }
+}
+
+impl MethodSummary {
+    /// Whether most seeds held the target. If not, `steps_to_target` is only a lower bound.
+    pub fn is_solved(&self) -> bool {
+        2 * self.solved_seeds > self.seeds
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let levels = [("target", self.target), ("optimum", self.optimum), ("demonstrator", self.demonstrator_return)];
+        let levels: Vec<_> = levels.iter().filter_map(|&(name, level)| Some(format!("{name} {}", figure(level?)))).collect();
+        writeln!(formatter, "{}{}{}\n", self.task, if levels.is_empty() { "" } else { ": " }, levels.join(", "))?;
+        let table = self.table();
+        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        for row in &table {
+            write!(formatter, "{:<1$}", row[0], width(0))?;
+            for (column, cell) in row.iter().enumerate().skip(1) {
+                write!(formatter, "  {cell:>0$}", width(column))?;
+            }
+            writeln!(formatter)?;
+        }
+        for method in &self.methods {
+            if let Some(note) = &method.note {
+                write!(formatter, "\n{}: {note}\n", method.name)?;
+            }
+        }
+        match &self.verdict {
+            Some(verdict) => write!(formatter, "\n{}", verdict.text),
+            None => write!(formatter, "\nNo verdict: that takes plain, and a method that uses the demonstrations."),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+use std::sync::OnceLock;
+
+use demoshape_agents::{Imitation, bounded};
+use demoshape_core::Dimension;
+use demoshape_demonstrations::{Demonstrations, Finding, Options, inspect};
+use rayon::prelude::*;
+
+use crate::evaluation::Exact;
+use crate::{Budget, Comparison, Config, Error, Method, Progress, Recipe, Result, Run, Task, tuning};
+
+const MAX_SEEDS: usize = 10_000;
+const MAX_EPISODES: usize = 100_000;
+const MAX_BUDGET: u64 = 1_000_000_000_000;
+
+/// A task, its demonstrations and the methods to compare, all checked and ready to run.
+pub struct Experiment {
+    config: Config,
+    task: Task,
+    demonstrations: Demonstrations,
+    findings: Vec<Finding>,
+    dimensions: Vec<Dimension>,
+    recipes: Vec<(String, Recipe)>,
+    pub(crate) exact: Option<Exact>,
+    pub(crate) tree: OnceLock<Imitation>,
+}
+
+impl Experiment {
+    /// An experiment on a built-in task. It reads and repairs the files of `config.demo`, or records
+    /// a demonstration if there are none.
+    pub fn new(config: Config) -> Result<Self> {
+        let (task, config) = Task::from_config(config)?;
+        let (demonstrations, findings) = gather(&task, &config)?;
+        Ok(Self { findings, ..Self::with(task, demonstrations, config)? })
+    }
+
+    /// An experiment on any task, with demonstrations in hand. Learner settings that `config` leaves
+    /// out are chosen from the task's spec and the demonstrations.
+    pub fn with(task: Task, mut demonstrations: Demonstrations, config: Config) -> Result<Self> {
+        if let Some(steps) = config.demo.steps {
+            demonstrations = demonstrations.first_steps(steps);
+        }
+        if config.demo.states_only == Some(true) {
+            demonstrations = demonstrations.states_only();
+        }
+        demonstrations.check_fits(task.spec())?;
+        let exact = Exact::of(&task)?;
+        let defaults = Config {
+            methods: Some(Method::defaults(&demonstrations)),
+            seeds: Some(10),
+            seed: Some(0),
+            steps: config.episodes.is_none().then_some(100_000),
+            target: exact.as_ref().map(Exact::target),
+            evaluation_episodes: Some(10),
+            learner: tuning::of_custom(task.spec(), &demonstrations, config.learner.gamma),
+            ..Config::default()
+        };
+        let config = config.or(defaults);
+        check(&config)?;
+
+        let mut experiment = Self {
+            dimensions: Vec::new(),
+            config,
+            task,
+            demonstrations,
+            findings: Vec::new(),
+            recipes: Vec::new(),
+            exact,
+            tree: OnceLock::new(),
+        };
+        experiment.dimensions = bounded(experiment.task.spec().dimensions(), &experiment.demonstrated_states());
+        let names = experiment.config.methods.iter().flatten();
+        let methods = names.map(|name| name.parse()).collect::<Result<Vec<Method>>>()?;
+        experiment.config.methods = Some(methods.iter().map(Method::to_string).collect());
+        for method in methods {
+            let recipe = Recipe::of_method(method, &experiment)?;
+            experiment.add(method.name(), recipe)?;
+        }
+        Ok(experiment)
+    }
+
+    /// Adds a method of your own to those compared.
+    pub fn add(&mut self, name: &str, recipe: Recipe) -> Result<()> {
+        if self.methods().any(|known| known == name) {
+            return Err(Error::Config(format!("the method {name} is listed twice")));
+        }
+        // Settings that do not suit the method are refused now, not after other methods have run.
+        recipe.agent(self)?;
+        self.recipes.push((name.into(), recipe));
+        Ok(())
+    }
+
+    /// The settings, with every default filled in. They rerun to the same result.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The task.
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// The demonstrations, as the methods get them.
+    pub fn demonstrations(&self) -> &Demonstrations {
+        &self.demonstrations
+    }
+
+    /// What was found, and perhaps repaired, in the demonstration files.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The task's dimensions, with missing bounds chosen from the demonstrations.
+    pub fn dimensions(&self) -> &[Dimension] {
+        &self.dimensions
+    }
+
+    /// The names of the methods, in order.
+    pub fn methods(&self) -> impl Iterator<Item = &str> {
+        self.recipes.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The recipe of one of [`Self::methods`].
+    pub fn recipe(&self, method: &str) -> Result<&Recipe> {
+        let found = self.recipes.iter().find(|(name, _)| name == method).map(|(_, recipe)| recipe);
+        found.ok_or_else(|| Error::unknown("method in this experiment", method, &self.methods().collect::<Vec<_>>()))
+    }
+
+    /// The seeds that every method runs on.
+    pub fn seeds(&self) -> std::ops::Range<u64> {
+        let first = self.config.seed.unwrap_or(0);
+        first..first + self.config.seeds.unwrap_or(1) as u64
+    }
+
+    /// The length of each run.
+    pub fn budget(&self) -> Budget {
+        self.config.steps.map_or(Budget::Episodes(self.config.episodes.unwrap_or(1)), Budget::Steps)
+    }
+
+    /// The best possible mean return, if the task is finite.
+    pub fn optimum(&self) -> Option<f64> {
+        self.exact.as_ref().map(|exact| exact.optimum)
+    }
+
+    /// Each method with each seed.
+    pub fn jobs(&self) -> Vec<(&str, u64)> {
+        self.methods().flat_map(|method| self.seeds().map(move |seed| (method, seed))).collect()
+    }
+
+    /// Runs every job on rayon's threads. The result does not depend on their number.
+    pub fn compare(&self, progress: &Progress) -> Result<Comparison> {
+        self.compare_with(|method, seed| self.run(method, seed, progress))
+    }
+
+    /// Like [`Self::compare`], but `run` does each job, so that it can keep finished ones.
+    pub fn compare_with(&self, run: impl Fn(&str, u64) -> Result<Run> + Sync) -> Result<Comparison> {
+        let runs = self.jobs().into_par_iter().with_max_len(1).map(|(method, seed)| run(method, seed));
+        Ok(Comparison::new(self, runs.collect::<Result<_>>()?))
+    }
+
+    pub(crate) fn demonstrated_states(&self) -> Vec<f64> {
+        self.demonstrations.episodes().flat_map(|episode| episode.states).copied().collect()
+    }
+}
+
+fn gather(task: &Task, config: &Config) -> Result<(Demonstrations, Vec<Finding>)> {
+    let (demo, mut findings) = (&config.demo, Vec::new());
+    let paths = demo.paths.as_deref().unwrap_or_default();
+    if let (true, Some(builtin), Some(by)) = (paths.is_empty(), task.builtin(), &demo.by) {
+        let episodes = demo.episodes.unwrap_or(1);
+        check_range("demo.episodes", episodes as f64, 1.0, MAX_EPISODES as f64)?;
+        if demo.actions.is_some() || demo.columns.is_some() {
+            return Err(Error::Config("demo.actions and demo.columns describe a file, but demo.paths is empty".into()));
+        }
+        return Ok((task.record(builtin.script(by)?, episodes, config.seed.unwrap_or(0))?, findings));
+    }
+    if demo.by.is_some() || demo.episodes.is_some() {
+        return Err(Error::Config("demo.by and demo.episodes describe a recording, but demo.paths names files".into()));
+    }
+    let columns = demo.columns.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+    let options = Options { actions: demo.actions.clone(), columns };
+    let mut parts = Vec::new();
+    for path in paths {
+        let inspection = inspect(path, &options, Some(&mut *task.environment()))?;
+        let place = |finding: Finding| Finding { message: format!("{}: {}", path.display(), finding.message), ..finding };
+        findings.extend(inspection.findings.into_iter().map(place));
+        parts.push(inspection.demonstrations);
+    }
+    Ok((Demonstrations::merge(parts)?, findings))
+}
+
+fn check(config: &Config) -> Result<()> {
+    let whole = |value: Option<u64>| value.map(|value| value as f64);
+    let count = |value: Option<usize>| value.map(|value| value as f64);
+    for (key, value, least, most) in [
+        ("seeds", count(config.seeds), 1.0, MAX_SEEDS as f64),
+        ("seed", whole(config.seed), 0.0, 1e18),
+        ("steps", whole(config.steps), 1.0, MAX_BUDGET as f64),
+        ("episodes", whole(config.episodes), 1.0, MAX_BUDGET as f64),
+        ("target", config.target, -1e18, 1e18),
+        ("evaluation_episodes", count(config.evaluation_episodes), 1.0, MAX_EPISODES as f64),
+        ("demo.steps", count(config.demo.steps), 1.0, 1e18),
+        ("potential.width", config.potential.width, 1e-9, 1e9),
+        ("potential.scale", config.potential.scale, 0.0, 1e12),
+    ] {
+        value.map_or(Ok(()), |value| check_range(key, value, least, most))?;
+    }
+    Ok(config.learner.settings().check()?)
+}
+
+fn check_range(key: &str, value: f64, least: f64, most: f64) -> Result<()> {
+    if (least..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::Config(format!("{key} is {value}, but must be from {least} to {most}")))
+}

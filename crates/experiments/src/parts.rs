@@ -1,0 +1,107 @@
+//! The potentials, goals and trees that the papers' methods make from demonstrations.
+
+use std::sync::Arc;
+
+use demoshape_agents::{Goals, Imitation};
+use demoshape_core::{Dimension, Kind, Status};
+use demoshape_demonstrations::Episode;
+use demoshape_potentials::{Covariance, Potential, Similarity, state_action_potential, state_potential};
+
+use crate::{Experiment, Result};
+
+/// `scale` times a potential.
+struct Scaled<P>(f64, P);
+
+impl<P: Potential> Potential for Scaled<P> {
+    fn state_dim(&self) -> usize {
+        self.1.state_dim()
+    }
+
+    fn actions(&self) -> usize {
+        self.1.actions()
+    }
+
+    fn write(&self, state: &[f64], values: &mut [f64]) {
+        self.1.write(state, values);
+        values.iter_mut().for_each(|value| *value *= self.0);
+    }
+}
+
+impl Experiment {
+    fn scale(&self) -> f64 {
+        self.config().potential.scale.unwrap_or(1.0)
+    }
+
+    /// Σ = width² I, on states scaled to \[0, 1\]. Only equal labels are alike, and the clock is left out.
+    fn covariance(&self) -> Result<Covariance> {
+        let width = self.config().potential.width.unwrap_or(0.2);
+        let deviation = |dimension: &Dimension| match dimension.kind {
+            Kind::Label => 0.1,
+            Kind::Clock => 1e6 * (dimension.high + 1.0),
+            _ if dimension.high > dimension.low => width * (dimension.high - dimension.low),
+            _ => width,
+        };
+        Ok(Covariance::diagonal(&self.dimensions().iter().map(|it| deviation(it).powi(2)).collect::<Vec<_>>())?)
+    }
+
+    /// Every demonstrated state that has an action, and those actions.
+    fn pairs(&self) -> (Vec<f64>, Vec<usize>) {
+        let (mut states, mut actions) = (Vec::new(), Vec::new());
+        for episode in self.demonstrations().episodes() {
+            let taken = episode.actions.unwrap_or_default();
+            states.extend(&episode.states[..taken.len() * self.dimensions().len()]);
+            actions.extend(taken);
+        }
+        (states, actions)
+    }
+
+    pub(crate) fn similarity(&self) -> Result<Arc<dyn Potential>> {
+        let ((states, actions), spec) = (self.pairs(), self.task().spec());
+        let similarity = Similarity::new(&states, spec.state_dim(), &actions, spec.actions(), &self.covariance()?)?;
+        Ok(Arc::new(Scaled(self.scale(), similarity)))
+    }
+
+    pub(crate) fn state_similarity(&self) -> Result<Arc<dyn Potential>> {
+        let (states, state_dim) = (self.demonstrated_states(), self.dimensions().len());
+        if self.config().task.name.as_deref() == Some("paper-gridworld") {
+            // The poster's baseline is exp(−5 (d / n)²), with d the Manhattan distance.
+            let side = self.dimensions()[0].high + 1.0;
+            let similarity = move |state: &[f64]| {
+                let distance = |shown: &[f64]| (state[0] - shown[0]).abs() + (state[1] - shown[1]).abs();
+                let nearest = states.chunks(state_dim).map(distance).fold(f64::INFINITY, f64::min);
+                (-5.0 * (nearest / side).powi(2)).exp()
+            };
+            return Ok(Arc::new(Scaled(self.scale(), state_potential(state_dim, similarity))));
+        }
+        Ok(Arc::new(Scaled(self.scale(), Similarity::of_states(&states, state_dim, &self.covariance()?)?)))
+    }
+
+    /// The better half of the demonstrations, best first: by return, then finished, then short.
+    pub(crate) fn goals(&self) -> Result<Arc<Goals>> {
+        let rank = |episode: &Episode<'_>| {
+            let total: f64 = episode.rewards.unwrap_or_default().iter().sum();
+            let is_finished = episode.end == Some(Status::Terminated);
+            (episode.rewards.is_none(), -total, !is_finished, if is_finished { episode.states.len() } else { 0 })
+        };
+        let mut episodes: Vec<_> = self.demonstrations().episodes().map(|episode| (rank(&episode), episode.states)).collect();
+        episodes.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+        let paths = episodes[..episodes.len().div_ceil(2)].iter().map(|(_, states)| states.to_vec()).collect();
+        Ok(Arc::new(Goals::new(paths, self.dimensions(), self.scale())?))
+    }
+
+    pub(crate) fn tree(&self) -> Result<Imitation> {
+        if let Some(tree) = self.tree.get() {
+            return Ok(tree.clone());
+        }
+        let (states, actions) = self.pairs();
+        let tree = Imitation::new(&states, self.dimensions().len(), &actions)?;
+        Ok(self.tree.get_or_init(|| tree).clone())
+    }
+
+    /// Φ = B for the tree's action, and 0 for the others.
+    pub(crate) fn tree_bonus(&self) -> Result<Arc<dyn Potential>> {
+        let (tree, bonus, spec) = (self.tree()?, self.scale(), self.task().spec());
+        let potential = move |state: &[f64], action| if tree.action(state) == action { bonus } else { 0.0 };
+        Ok(Arc::new(state_action_potential(spec.state_dim(), spec.actions(), potential)))
+    }
+}

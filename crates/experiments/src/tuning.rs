@@ -1,0 +1,117 @@
+//! Default settings. A task's learner settings are the best that we found for `plain`, apart from
+//! the papers' protocols, which fix their own.
+
+use demoshape_agents::Settings;
+use demoshape_core::{Spec, Status};
+use demoshape_demonstrations::Demonstrations;
+
+use crate::Config;
+use crate::config::{DemoConfig, LearnerConfig, PotentialConfig};
+
+const TABLE: (usize, usize) = (0, 8);
+
+fn learner(settings: Settings, (tilings, tiles): (usize, usize)) -> LearnerConfig {
+    LearnerConfig {
+        alpha: Some(settings.alpha),
+        alpha_decay: Some(settings.alpha_decay),
+        gamma: Some(settings.gamma),
+        lambda: Some(settings.lambda),
+        epsilon: Some(settings.epsilon),
+        initial: Some(settings.initial),
+        sharing: Some(settings.sharing),
+        replay: Some(settings.replay),
+        replay_capacity: Some(settings.replay_capacity),
+        replay_only: Some(settings.replay_only),
+        tilings: Some(tilings),
+        tiles: Some(tiles),
+    }
+}
+
+impl LearnerConfig {
+    /// These settings, with any that are left out at [`Settings::default`].
+    pub fn settings(&self) -> Settings {
+        let default = Settings::default();
+        Settings {
+            alpha: self.alpha.unwrap_or(default.alpha),
+            alpha_decay: self.alpha_decay.unwrap_or(default.alpha_decay),
+            gamma: self.gamma.unwrap_or(default.gamma),
+            lambda: self.lambda.unwrap_or(default.lambda),
+            epsilon: self.epsilon.unwrap_or(default.epsilon),
+            initial: self.initial.unwrap_or(default.initial),
+            sharing: self.sharing.unwrap_or(default.sharing),
+            replay: self.replay.unwrap_or(default.replay),
+            replay_capacity: self.replay_capacity.unwrap_or(default.replay_capacity),
+            replay_only: self.replay_only.unwrap_or(default.replay_only),
+        }
+    }
+}
+
+/// The defaults of the built-in task `name`.
+pub(crate) fn of_builtin(name: &str, spec: &Spec, slips: bool) -> Config {
+    let settings = |[alpha, gamma, lambda, epsilon, initial, sharing]: [f64; 6]| Settings {
+        alpha, gamma, lambda, epsilon, initial, sharing, ..Settings::default()
+    };
+    let side = spec.dimensions().iter().take(2).map(|it| it.high + 1.0).fold(0.0, f64::max);
+    #[rustfmt::skip]
+    let (learner, [width, scale]) = match name {
+        //                                          α     γ     λ     ε     Q₀   sharing
+        "cliffwalk"          => (learner(settings([1.0,  0.99, 0.0,  0.01, 1.0,  0.0]), TABLE), [0.01, 1.0]),
+        "gridworld" if slips => (learner(Settings { alpha_decay: 0.02, ..settings([0.5, 1.0, 0.0, 0.05, 0.0, 0.0]) }, TABLE), [0.05, 1.0]),
+        "gridworld"          => (learner(settings([1.0,  1.0,  0.0,  0.01, 0.0,  0.0]), TABLE), [0.05, 1.0]),
+        "cartpole"           => (learner(settings([0.3,  0.99, 0.8,  0.01, 100.0, 0.9]), (16, 6)), [0.2, 1.0]),
+        "mountaincar"        => (learner(settings([0.5,  0.99, 0.9,  0.0,  0.0,  0.9]), (16, 8)), [0.2, 1.0]),
+        "mountaincar-sparse" => (learner(settings([0.5,  0.99, 0.9,  0.0,  1.0,  0.9]), (16, 8)), [0.2, 1.0]),
+        "acrobot"            => (learner(settings([0.3,  0.99, 0.9,  0.0,  0.0,  0.9]), (16, 4)), [0.2, 1.0]),
+        "paper-gridworld"    => (learner(Settings { replay: 20, replay_only: true, ..settings([0.1, 1.0, 0.0, 0.2, 0.0, 0.0]) }, TABLE), [0.2, 1.0]),
+        "paper-cartpole"     => (learner(settings([0.25, 1.0,  0.25, 0.05, 0.0,  0.0]), (16, 8)), [0.2, 1.0]),
+        "paper-platformer"   => (learner(settings([0.01, 0.9,  0.5,  0.05, 0.0,  0.0]), TABLE), [0.2, 1.0]),
+        _                    => (learner(settings([0.01, 0.9,  0.5,  0.05, 0.0,  0.0]), TABLE), [0.2, 1.0]),
+    };
+    let (steps, episodes, target) = match name {
+        "cliffwalk" | "gridworld" => (Some(if side < 30.0 { 400_000 } else { 1_000_000 }), None, None),
+        "paper-gridworld" => (Some(if side < 20.0 { 2_000_000 } else { 10_000_000 }), None, None),
+        "cartpole" => (Some(100_000), None, Some(475.0)),
+        "mountaincar" | "mountaincar-sparse" => (Some(100_000), None, Some(-130.0)),
+        "acrobot" => (Some(300_000), None, Some(-100.0)),
+        _ => (None, Some(1_000), None),
+    };
+    let demo = |by: &str, episodes| DemoConfig { by: Some(by.into()), episodes: Some(episodes), ..Default::default() };
+    let demo = match name {
+        "paper-gridworld" => DemoConfig { states_only: Some(true), ..demo("good", 1) },
+        "paper-cartpole" => DemoConfig { steps: Some(20), ..demo("good", 1) },
+        _ => demo("noisy", 5),
+    };
+    let potential = PotentialConfig { width: Some(width), scale: Some(scale) };
+    Config { steps, episodes, target, demo, learner, potential, ..Config::default() }
+}
+
+/// Learner settings for a task that we have never seen.
+pub(crate) fn of_custom(spec: &Spec, demonstrations: &Demonstrations, gamma: Option<f64>) -> LearnerConfig {
+    let gamma = gamma.unwrap_or(0.99);
+    let initial = optimistic_value(demonstrations, gamma, spec.horizon());
+    if spec.is_discrete() {
+        let settings = Settings { alpha: 0.7, alpha_decay: 0.02, gamma, epsilon: 0.05, initial, ..Settings::default() };
+        return learner(settings, TABLE);
+    }
+    // About ten thousand tiles to a tiling, however many dimensions share them.
+    let tiles = (1e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, 8);
+    let settings = Settings { alpha: 0.3, gamma, lambda: 0.8, epsilon: 0.01, initial, sharing: 0.9, ..Settings::default() };
+    learner(settings, (16, tiles))
+}
+
+/// The highest return to come that the demonstrations show, and at least 0: a start from which a
+/// greedy learner explores. An episode that was cut short is taken to go on at its mean reward.
+fn optimistic_value(demonstrations: &Demonstrations, gamma: f64, horizon: usize) -> f64 {
+    let mut best = 0f64;
+    for episode in demonstrations.episodes() {
+        let Some(rewards) = episode.rewards.filter(|rewards| !rewards.is_empty()) else { continue };
+        let goes_on = episode.end != Some(Status::Terminated) || rewards.iter().all(|&reward| reward > 0.0);
+        let mean = rewards.iter().sum::<f64>() / rewards.len() as f64;
+        let mut value = if goes_on { mean * (1.0 / (1.0 - gamma)).min(horizon as f64) } else { 0.0 };
+        for reward in rewards.iter().rev() {
+            value = reward + gamma * value;
+            best = best.max(value);
+        }
+    }
+    best
+}

@@ -17,7 +17,7 @@ pub enum Builtin {
     CartPole(CartPole),
     MountainCar(MountainCar),
     Acrobot(Acrobot),
-    Platformer(Box<Platformer>),
+    Platformer(Platformer),
 }
 
 /// Evaluates `$body` with `$environment` bound to the concrete environment.
@@ -90,7 +90,7 @@ impl Task {
             "mountaincar" => Builtin::MountainCar(MountainCar::new()),
             "mountaincar-sparse" => Builtin::MountainCar(MountainCar::sparse()),
             "acrobot" => Builtin::Acrobot(Acrobot::new()),
-            _ => Builtin::Platformer(Box::default()),
+            _ => Builtin::Platformer(Platformer::new()),
         };
         let mut task = Self::from(builtin);
         match (name, config.task.size) {

@@ -46,9 +46,15 @@ pub enum Error {
     /// Demonstrations, or a file, cannot be read or written.
     #[error(transparent)]
     Demonstrations(#[from] demoshape_demonstrations::Error),
-    /// A task cannot be made or solved.
+    /// A task cannot be made.
     #[error(transparent)]
-    Environment(#[from] demoshape_environments::Error),
+    Task(#[from] demoshape_environments::TaskError),
+    /// A text is not a map.
+    #[error(transparent)]
+    Map(#[from] demoshape_environments::MapError),
+    /// A task cannot be solved exactly.
+    #[error(transparent)]
+    Mdp(#[from] demoshape_environments::MdpError),
     /// A potential cannot be made.
     #[error(transparent)]
     Potential(#[from] demoshape_potentials::Error),

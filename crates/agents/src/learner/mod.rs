@@ -115,6 +115,17 @@ impl<F: Features> QLearner<F> {
         self.encoder.features.state_dim()
     }
 
+    /// How it learns.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// Drops all experience, and starts again from `prior`.
+    pub fn restart(&mut self, prior: Prior) {
+        self.encoder.prior = prior;
+        self.forget();
+    }
+
     /// Drops all experience.
     fn forget(&mut self) {
         let features = &self.encoder.features;

@@ -1,0 +1,81 @@
+use std::sync::{Arc, Mutex};
+
+use demoshape_agents::{DShape, Features, Goals, Learner, Prior, QLearner, Settings, Table, Variant};
+use demoshape_core::Status::{Running, Terminated};
+use demoshape_core::{Agent, Rng};
+
+use crate::{line, settings, step};
+
+/// A table that lists the states it is asked about.
+struct Spy(Table, Arc<Mutex<Vec<[f64; 2]>>>);
+
+impl Features for Spy {
+    fn state_dim(&self) -> usize {
+        2
+    }
+
+    fn active(&self) -> usize {
+        1
+    }
+
+    fn count(&self) -> u64 {
+        self.0.count()
+    }
+
+    fn write(&self, state: &[f64], indices: &mut [u64]) {
+        self.1.lock().unwrap().push([state[0], state[1]]);
+        self.0.write(state, indices);
+    }
+
+    fn centre(&self, _: usize, _: &mut [f64]) {}
+}
+
+/// Walks 0, 1, 2, 3 and terminates, while the demonstration goes 9, 8, 7.
+/// Returns the pairs [s, g] that were seen, and a learner with the weights that it left.
+fn walk(variant: Variant, settings: Settings) -> (Vec<[f64; 2]>, QLearner<Table>) {
+    let (table, seen) = (Table::new(&Variant::dimensions(&line())).unwrap(), Arc::default());
+    let learner = QLearner::new(Spy(table.clone(), Arc::clone(&seen)), 1, settings, Prior::None).unwrap();
+    let goals = Arc::new(Goals::new(vec![vec![9.0, 8.0, 7.0]], &line(), 1.0).unwrap());
+    let (mut agent, mut rng) = (DShape::new(learner, &line(), goals, variant).unwrap(), Rng::new(1));
+    for transition in [step(0, 0, -1.0, Running), step(1, 0, -1.0, Running), step(2, 0, 5.0, Terminated)] {
+        agent.act(transition.state, transition.time, &mut rng);
+        agent.observe(&transition, &mut rng);
+    }
+    let mut learned = QLearner::new(table, 1, settings, Prior::None).unwrap();
+    learned.restore(&agent.snapshot()).unwrap();
+    (seen.lock().unwrap().clone(), learned)
+}
+
+#[test]
+fn the_goal_is_the_demonstrations_state_at_the_same_time() {
+    for (variant, first_value) in [(Variant::Augmented, -1.0), (Variant::Shaped, -1.0 + 0.5 * -7.0 + 9.0)] {
+        let (seen, mut learned) = walk(variant, settings());
+        assert_eq!(seen, [[0.0, 9.0], [1.0, 8.0], [2.0, 7.0]]);
+        assert_eq!(learned.values(&[0.0, 9.0]), [first_value]);
+    }
+}
+
+#[test]
+fn relabelled_goals_are_consecutive_achieved_states() {
+    let (seen, _) = walk(Variant::Relabelled, settings());
+    // Three copies of each transition, and those of the last have no next state to look at.
+    let (running, terminal) = seen[3..].split_at(2 * 3 * 2);
+    for (copy, pair) in running.chunks(2).enumerate() {
+        let ([state, goal], next) = (pair[0], pair[1]);
+        assert_eq!((state, next), ((copy / 3) as f64, [state + 1.0, goal + 1.0]));
+        assert!(goal <= 2.0);
+    }
+    assert_eq!(terminal.iter().map(|&[state, goal]| (state, goal <= 2.0)).collect::<Vec<_>>(), [(2.0, true); 3]);
+}
+
+#[test]
+fn a_relabelled_copy_is_shaped_once_and_keeps_its_reward_and_termination() {
+    let (seen, mut learned) = walk(Variant::Relabelled, Settings { initial: 100.0, ..settings() });
+    // Terminated: r − φ([s, g]), with nothing bootstrapped.
+    for &[state, goal] in &seen[seen.len() - 3..] {
+        assert_eq!(learned.values(&[state, goal]), [5.0 + (state - goal).abs()]);
+    }
+    // Running: r + γφ([s′, g′]) − φ([s, g]) + γ · 100, where s′ − g′ = s − g.
+    let [state, goal] = seen[3];
+    assert_eq!(learned.values(&[state, goal]), [-1.0 + 0.5 * (state - goal).abs() + 50.0]);
+}

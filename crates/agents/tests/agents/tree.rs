@@ -1,0 +1,57 @@
+use demoshape_agents::{ExtraAction, Imitation, Learner, Prior, QLearner, Reuse, Settings, Table};
+use demoshape_core::Status::Terminated;
+use demoshape_core::{Agent, Rng};
+
+use crate::{line, settings, step, table};
+
+fn always(action: usize) -> Imitation {
+    Imitation::new(&[0.0], 1, &[action]).unwrap()
+}
+
+#[test]
+fn the_tree_sees_through_noise() {
+    let mut rng = Rng::new(0);
+    let rule = |x: f64| if x < 0.5 { 3 } else { 1 };
+    let states: Vec<f64> = (0..1000).map(|_| rng.uniform(0.0, 1.0)).collect();
+    let actions: Vec<usize> = states.iter().map(|&x| if rng.chance(0.3) { rng.below(4) } else { rule(x) }).collect();
+    let tree = Imitation::new(&states, 1, &actions).unwrap();
+    assert!(states.iter().filter(|&&x| tree.action(&[x]) == rule(x)).count() > 970);
+}
+
+#[test]
+fn the_tree_reproduces_a_clean_demonstration() {
+    let actions = [0, 0, 1, 0, 2, 2, 1];
+    let tree = Imitation::new(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 1, &actions).unwrap();
+    assert_eq!(std::array::from_fn(|cell| tree.action(&[cell as f64])), actions);
+    assert!(Imitation::new(&[], 1, &[]).is_err());
+}
+
+#[test]
+fn the_extra_action_has_its_own_value_and_does_what_the_tree_says() {
+    let learner = || QLearner::new(Table::new(&line()).unwrap(), 3, Settings { epsilon: 1.0, ..settings() }, Prior::None).unwrap();
+    let (mut agent, mut rng) = (ExtraAction::new(learner(), always(1)), Rng::new(0));
+    let mut ones = 0;
+    for _ in 0..300 {
+        let action = agent.act(&[0.0], 0, &mut rng);
+        agent.observe(&step(0, action, action as f64 + 1.0, Terminated), &mut rng);
+        ones += action;
+    }
+    assert!((170..230).contains(&ones));
+    let mut learned = learner();
+    learned.restore(&agent.snapshot()).unwrap();
+    assert_eq!(learned.values(&[0.0]), [1.0, 2.0, 2.0]);
+    assert_eq!(agent.act_greedily(&[0.0], 0, &mut rng), 1);
+}
+
+#[test]
+fn reuse_follows_the_tree_less_each_episode_and_never_in_evaluation() {
+    let (mut agent, mut rng) = (Reuse::new(table(settings(), Prior::None), always(1)), Rng::new(0));
+    for _ in 0..69 {
+        agent.observe(&step(0, 1, -1.0, Terminated), &mut rng);
+    }
+    let mut restored = Reuse::new(table(settings(), Prior::None), always(1));
+    restored.restore(&agent.snapshot()).unwrap();
+    // 0.99⁶⁹ is a half.
+    assert!((950..1050).contains(&(0..2000).map(|_| restored.act(&[0.0], 0, &mut rng)).sum::<usize>()));
+    assert!((0..20).all(|_| restored.act_greedily(&[0.0], 0, &mut rng) == 0));
+}

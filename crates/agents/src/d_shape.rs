@@ -53,7 +53,12 @@ impl Augmenter {
     }
 
     #[inline]
-    fn transition(&mut self, transition: &Transition<'_>, [goal, next_goal]: [&[f64]; 2], bonus: f64) -> Transition<'_> {
+    fn transition(
+        &mut self,
+        transition: &Transition<'_>,
+        [goal, next_goal]: [&[f64]; 2],
+        bonus: f64,
+    ) -> Transition<'_> {
         self.join(0, transition.state, goal);
         self.join(1, transition.next, next_goal);
         let [state, next] = &self.buffers;
@@ -64,25 +69,54 @@ impl Augmenter {
 impl Variant {
     /// The dimensions of \[s, g\], which the learner's features must cover.
     pub fn dimensions(task: &[Dimension]) -> Vec<Dimension> {
-        task.iter().chain(task.iter().filter(|dimension| dimension.kind != Kind::Clock)).cloned().collect()
+        task.iter()
+            .chain(task.iter().filter(|dimension| dimension.kind != Kind::Clock))
+            .cloned()
+            .collect()
     }
 }
 
 impl<F: Features> DShape<F> {
     /// D-Shape for a task with these `dimensions`, by a `learner` over [`Variant::dimensions`].
-    pub fn new(learner: QLearner<F>, dimensions: &[Dimension], goals: Arc<Goals>, variant: Variant) -> Result<Self, Error> {
-        let kept: Vec<usize> = (0..dimensions.len()).filter(|&index| dimensions[index].kind != Kind::Clock).collect();
-        Error::check_equal("the values in a state and goal", dimensions.len() + kept.len(), learner.state_dim())?;
+    pub fn new(
+        learner: QLearner<F>,
+        dimensions: &[Dimension],
+        goals: Arc<Goals>,
+        variant: Variant,
+    ) -> Result<Self, Error> {
+        let kept: Vec<usize> =
+            (0..dimensions.len()).filter(|&index| dimensions[index].kind != Kind::Clock).collect();
+        Error::check_equal(
+            "the values in a state and goal",
+            dimensions.len() + kept.len(),
+            learner.state_dim(),
+        )?;
         Error::check_equal("the values in a goal", dimensions.len(), goals.goal(0, 0).len())?;
         let augmenter = Augmenter { kept, buffers: Default::default() };
-        Ok(Self { learner, goals, variant, augmenter, path: 0, greedy_path: 0, states: Vec::new(), steps: Vec::new() })
+        Ok(Self {
+            learner,
+            goals,
+            variant,
+            augmenter,
+            path: 0,
+            greedy_path: 0,
+            states: Vec::new(),
+            steps: Vec::new(),
+        })
     }
 
     fn relabel(&mut self, rng: &mut Rng) {
         let state_dim = self.states.len() / (self.steps.len() + 1);
         let state = |time: usize| &self.states[time * state_dim..][..state_dim];
         for (time, &(action, reward, status)) in self.steps.iter().enumerate() {
-            let transition = Transition { state: state(time), action, reward, next: state(time + 1), status, time };
+            let transition = Transition {
+                state: state(time),
+                action,
+                reward,
+                next: state(time + 1),
+                status,
+                time,
+            };
             for _ in 0..RELABELS {
                 let achieved = rng.below(self.steps.len());
                 let goals = [state(achieved), state(achieved + 1)];
@@ -123,7 +157,11 @@ impl<F: Features> Agent for DShape<F> {
         if time == 0 {
             self.greedy_path = self.goals.path_from(state);
         }
-        self.learner.act_greedily(self.augmenter.join(0, state, self.goals.goal(self.greedy_path, time)), time, rng)
+        self.learner.act_greedily(
+            self.augmenter.join(0, state, self.goals.goal(self.greedy_path, time)),
+            time,
+            rng,
+        )
     }
 }
 

@@ -53,16 +53,30 @@ const MEMORY_LIMIT: u128 = 1 << 30;
 
 impl Error {
     /// Refuses an allocation, the product of `factors` in bytes, before it is made.
-    pub(crate) fn check_memory(what: &'static str, factors: &[usize], keys: &'static str) -> Result<(), Self> {
-        let bytes = factors.iter().fold(1u128, |bytes, &factor| bytes.saturating_mul(factor as u128));
+    pub(crate) fn check_memory(
+        what: &'static str,
+        factors: &[usize],
+        keys: &'static str,
+    ) -> Result<(), Self> {
+        let bytes =
+            factors.iter().fold(1u128, |bytes, &factor| bytes.saturating_mul(factor as u128));
         if bytes <= MEMORY_LIMIT { Ok(()) } else { Err(Self::Memory { what, bytes, keys }) }
     }
 
-    pub(crate) fn check_equal(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+    pub(crate) fn check_equal(
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    ) -> Result<(), Self> {
         if expected == found { Ok(()) } else { Err(Self::Mismatch { what, expected, found }) }
     }
 
-    pub(crate) fn check_setting(name: &'static str, value: f64, sound: bool, range: &'static str) -> Result<(), Self> {
+    pub(crate) fn check_setting(
+        name: &'static str,
+        value: f64,
+        sound: bool,
+        range: &'static str,
+    ) -> Result<(), Self> {
         if sound { Ok(()) } else { Err(Self::Setting { name, value, range }) }
     }
 }

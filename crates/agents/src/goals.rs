@@ -29,7 +29,9 @@ impl Goals {
         }
         let weight = |dimension: &Dimension| match dimension.kind {
             Kind::Integer | Kind::Label => scale,
-            Kind::Real if dimension.high > dimension.low => scale / (dimension.high - dimension.low),
+            Kind::Real if dimension.high > dimension.low => {
+                scale / (dimension.high - dimension.low)
+            }
             Kind::Real | Kind::Clock => 0.0,
         };
         let metric = Metric::manhattan(&dimensions.iter().map(weight).collect::<Vec<_>>())?;

@@ -3,7 +3,9 @@ use std::sync::Arc;
 use demoshape_core::{Agent, Rng};
 use serde::Deserialize;
 use smartcore::linalg::basic::matrix::DenseMatrix;
-use smartcore::tree::decision_tree_classifier::{DecisionTreeClassifier, DecisionTreeClassifierParameters, SplitCriterion};
+use smartcore::tree::decision_tree_classifier::{
+    DecisionTreeClassifier, DecisionTreeClassifierParameters, SplitCriterion,
+};
 
 use crate::{Error, Learner, Snapshot};
 
@@ -54,7 +56,9 @@ impl Tree {
 
     fn action(&self, state: &[f64]) -> usize {
         let mut node = &self.nodes[0];
-        while let (Some(split), Some(below), Some(above)) = (node.split_value, node.true_child, node.false_child) {
+        while let (Some(split), Some(below), Some(above)) =
+            (node.split_value, node.true_child, node.false_child)
+        {
             node = &self.nodes[if state[node.split_feature] <= split { below } else { above }];
         }
         self.classes[node.output]
@@ -64,16 +68,27 @@ impl Tree {
 impl Imitation {
     /// The tree for row-major `states`, and the action taken from each.
     pub fn new(states: &[f64], state_dim: usize, actions: &[usize]) -> Result<Self, Error> {
-        Error::check_equal("the values in the demonstrated states", actions.len() * state_dim.max(1), states.len())?;
+        Error::check_equal(
+            "the values in the demonstrated states",
+            actions.len() * state_dim.max(1),
+            states.len(),
+        )?;
         let pairs = states.chunks(state_dim.max(1)).zip(actions.iter().copied());
         let pairs: Vec<_> = pairs.step_by(actions.len().div_ceil(MOST_PAIRS).max(1)).collect();
 
-        let part = |held_out| pairs.iter().zip(1..).filter(move |(_, n)| (n % 5 == 0) == held_out).map(|(&pair, _)| pair);
+        let part = |held_out| {
+            pairs
+                .iter()
+                .zip(1..)
+                .filter(move |(_, n)| (n % 5 == 0) == held_out)
+                .map(|(&pair, _)| pair)
+        };
         let training: Vec<_> = part(false).collect();
         let mut best = (usize::MAX, 1);
         for least_leaf in [1, 4, 16, 64] {
             let tree = Tree::fit(&training, least_leaf)?;
-            let mistakes = part(true).filter(|&(state, action)| tree.action(state) != action).count();
+            let mistakes =
+                part(true).filter(|&(state, action)| tree.action(state) != action).count();
             best = best.min((mistakes, least_leaf));
         }
         Ok(Self(Arc::new(Tree::fit(&pairs, best.1)?)))

@@ -88,7 +88,12 @@ impl Bonus for StateShaping {
 }
 
 /// F = γφ(\[s′, g′\]) − φ(\[s, g\]) with φ = −d: D-Shape's shaping.
-pub(crate) fn goal_shaping(goals: &Goals, transition: &Transition<'_>, [goal, next_goal]: [&[f64]; 2], discount: Discount) -> f64 {
+pub(crate) fn goal_shaping(
+    goals: &Goals,
+    transition: &Transition<'_>,
+    [goal, next_goal]: [&[f64]; 2],
+    discount: Discount,
+) -> f64 {
     let to = successor(transition.status, || -goals.distance(transition.next, next_goal));
     shaping_reward(discount, -goals.distance(transition.state, goal), to)
 }

@@ -3,7 +3,9 @@
 use demoshape_core::{Rng, Runner};
 use demoshape_demonstrations::{Demonstrations, read_text, record};
 use demoshape_environments::platformer::{Platformer, Player};
-use demoshape_environments::{Acrobot, CartPole, Cliffwalk, Demonstrator, Gridworld, MountainCar, Script};
+use demoshape_environments::{
+    Acrobot, CartPole, Cliffwalk, Demonstrator, Gridworld, MountainCar, Script,
+};
 
 use crate::config::{MAX_TEXT, TaskConfig};
 use crate::{Config, Error, Result, Score, Task, tuning};
@@ -60,7 +62,9 @@ impl Builtin {
     pub fn script(&self, name: &str) -> Result<Script> {
         let typed = name.trim().to_lowercase();
         match (self, typed.parse::<Demonstrator>(), typed.parse::<Player>()) {
-            (_, Ok(kind), _) => Ok(with_environment!(self, environment => environment.demonstrator(kind))),
+            (_, Ok(kind), _) => {
+                Ok(with_environment!(self, environment => environment.demonstrator(kind)))
+            }
             (Self::Platformer(_), _, Ok(player)) => Ok(player.script()),
             _ => Err(Error::unknown("demonstrator", name, &self.demonstrators())),
         }
@@ -72,7 +76,8 @@ impl Task {
     /// filled in. A map is read into it, so that it depends on no map file.
     pub fn from_config(mut config: Config) -> Result<(Self, Config)> {
         let typed = config.task.name.as_deref();
-        let typed = typed.ok_or_else(|| Error::Config("no task is named\nhelp: set task.name".into()))?;
+        let typed =
+            typed.ok_or_else(|| Error::Config("no task is named\nhelp: set task.name".into()))?;
         let name = *Builtin::NAMES
             .iter()
             .find(|name| name.eq_ignore_ascii_case(typed.trim()))
@@ -96,10 +101,13 @@ impl Task {
         match (name, config.task.size) {
             ("paper-cartpole", _) => task.score = Score::Length,
             ("mountaincar-sparse", _) => task.score = Score::Haste,
-            ("paper-gridworld", Some(size)) => task.evaluation_interval = Some(5_000 << (size / 10).clamp(1, 3) >> 1),
+            ("paper-gridworld", Some(size)) => {
+                task.evaluation_interval = Some(5_000 << (size / 10).clamp(1, 3) >> 1)
+            }
             _ => {}
         }
-        let mut defaults = tuning::of_builtin(name, task.spec(), config.task.slip.is_some_and(|slip| slip > 0.0));
+        let mut defaults =
+            tuning::of_builtin(name, task.spec(), config.task.slip.is_some_and(|slip| slip > 0.0));
         if config.steps.is_some() || config.episodes.is_some() {
             (defaults.steps, defaults.episodes) = (None, None);
         }
@@ -115,7 +123,8 @@ impl Task {
 
     /// Records `episodes` episodes of a script, on a stream that no run with `seed` trains on.
     pub fn record(&self, mut script: Script, episodes: usize, seed: u64) -> Result<Demonstrations> {
-        let mut runner = Runner::new(self.environment(), Rng::derive(seed, crate::run::RECORDING)).limited_to(script.steps);
+        let mut runner = Runner::new(self.environment(), Rng::derive(seed, crate::run::RECORDING))
+            .limited_to(script.steps);
         Ok(record(&mut runner, &mut *script.agent, episodes)?)
     }
 }
@@ -135,7 +144,9 @@ fn check_keys(name: &str, task: &TaskConfig) -> Result<()> {
         }
     }
     if task.map.is_some() && (task.size.is_some() || task.maze.is_some()) {
-        return Err(Error::Config("task.map fixes the whole grid\nhelp: leave out task.size and task.maze".into()));
+        return Err(Error::Config(
+            "task.map fixes the whole grid\nhelp: leave out task.size and task.maze".into(),
+        ));
     }
     Ok(())
 }
@@ -143,7 +154,8 @@ fn check_keys(name: &str, task: &TaskConfig) -> Result<()> {
 fn gridworld(task: &mut TaskConfig) -> Result<Gridworld> {
     let grid = if let Some(path) = task.map_path() {
         let map = read_text(path, MAX_TEXT)?;
-        let grid = Gridworld::from_map(&map).map_err(|error| Error::Config(format!("{}: {error}", path.display())))?;
+        let grid = Gridworld::from_map(&map)
+            .map_err(|error| Error::Config(format!("{}: {error}", path.display())))?;
         task.map = Some(map.trim_end().to_owned() + "\n");
         grid
     } else if let Some(map) = &task.map {

@@ -66,9 +66,13 @@ pub(crate) struct Samples {
 
 impl Samples {
     pub(crate) fn of(method: &str, runs: &[Run]) -> Self {
-        let each = |figure: fn(&Run) -> f64| runs.iter().filter(|run| run.method == method).map(figure).collect();
+        let each = |figure: fn(&Run) -> f64| {
+            runs.iter().filter(|run| run.method == method).map(figure).collect()
+        };
         Self {
-            steps: each(|run| run.steps_to_target.or(run.curve.last().map(|last| last.steps)).unwrap_or(0) as f64),
+            steps: each(|run| {
+                run.steps_to_target.or(run.curve.last().map(|last| last.steps)).unwrap_or(0) as f64
+            }),
             mean_returns: each(|run| run.mean_return),
             final_returns: each(|run| run.final_return),
         }
@@ -149,15 +153,24 @@ impl Summary {
         }
         let row = |method: &MethodSummary| {
             let mut cells = vec![method.name.clone()];
-            if let Some((steps, interval)) = method.steps_to_target.zip(method.steps_to_target_interval) {
-                cells.push(if method.is_solved() { with_interval(count, steps, interval) } else { format!("over {}", count(steps)) });
+            if let Some((steps, interval)) =
+                method.steps_to_target.zip(method.steps_to_target_interval)
+            {
+                cells.push(if method.is_solved() {
+                    with_interval(count, steps, interval)
+                } else {
+                    format!("over {}", count(steps))
+                });
                 cells.push(format!("{}/{}", method.solved_seeds, method.seeds));
             }
             cells.push(with_interval(figure, method.mean_return, method.mean_return_interval));
             cells.push(with_interval(figure, method.final_return, method.final_return_interval));
             cells
         };
-        [headings.into_iter().map(String::from).collect()].into_iter().chain(self.methods.iter().map(row)).collect()
+        [headings.into_iter().map(String::from).collect()]
+            .into_iter()
+            .chain(self.methods.iter().map(row))
+            .collect()
     }
 }
 
@@ -170,11 +183,25 @@ impl MethodSummary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let levels = [("target", self.target), ("optimum", self.optimum), ("demonstrator", self.demonstrator_return)];
-        let levels: Vec<_> = levels.iter().filter_map(|&(name, level)| Some(format!("{name} {}", figure(level?)))).collect();
-        writeln!(formatter, "{}{}{}\n", self.task, if levels.is_empty() { "" } else { ": " }, levels.join(", "))?;
+        let levels = [
+            ("target", self.target),
+            ("optimum", self.optimum),
+            ("demonstrator", self.demonstrator_return),
+        ];
+        let levels: Vec<_> = levels
+            .iter()
+            .filter_map(|&(name, level)| Some(format!("{name} {}", figure(level?))))
+            .collect();
+        writeln!(
+            formatter,
+            "{}{}{}\n",
+            self.task,
+            if levels.is_empty() { "" } else { ": " },
+            levels.join(", ")
+        )?;
         let table = self.table();
-        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let width =
+            |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         for row in &table {
             write!(formatter, "{:<1$}", row[0], width(0))?;
             for (column, cell) in row.iter().enumerate().skip(1) {
@@ -189,7 +216,10 @@ impl fmt::Display for Summary {
         }
         match &self.verdict {
             Some(verdict) => write!(formatter, "\n{}", verdict.text),
-            None => write!(formatter, "\nNo verdict: that takes plain, and a method that uses the demonstrations."),
+            None => write!(
+                formatter,
+                "\nNo verdict: that takes plain, and a method that uses the demonstrations."
+            ),
         }
     }
 }

@@ -152,7 +152,10 @@ settings! {
 impl Config {
     /// The built-in task `name`, with every setting at its default.
     pub fn of_task(name: &str) -> Self {
-        Self { task: TaskConfig { name: Some(name.into()), ..TaskConfig::default() }, ..Self::default() }
+        Self {
+            task: TaskConfig { name: Some(name.into()), ..TaskConfig::default() },
+            ..Self::default()
+        }
     }
 
     /// Reads an experiment file. Paths in it start from its own folder.
@@ -171,7 +174,9 @@ impl Config {
         for (key, value) in table {
             match value {
                 Value::Table(table) => {
-                    table.into_iter().try_for_each(|(inner, value)| config.put(&format!("{key}.{inner}"), value))?;
+                    table.into_iter().try_for_each(|(inner, value)| {
+                        config.put(&format!("{key}.{inner}"), value)
+                    })?;
                 }
                 value => config.put(&key, value)?,
             }
@@ -181,7 +186,8 @@ impl Config {
 
     /// The text of an experiment file that reads back as these settings.
     pub fn to_toml(&self) -> Result<String> {
-        toml::to_string(self).map_err(|error| Error::Config(format!("the settings cannot be written: {error}")))
+        toml::to_string(self)
+            .map_err(|error| Error::Config(format!("the settings cannot be written: {error}")))
     }
 
     /// Sets one key, such as `learner.alpha`. Text needs no quotes, and a list no brackets.
@@ -196,17 +202,29 @@ impl Config {
         };
         let keys = Self::keys();
         if !keys.contains(&key) {
-            return Err(Error::unknown("setting", &key, &keys.iter().map(String::as_str).collect::<Vec<_>>()));
+            return Err(Error::unknown(
+                "setting",
+                &key,
+                &keys.iter().map(String::as_str).collect::<Vec<_>>(),
+            ));
         }
         let value = match (key.as_str(), value) {
-            ("methods", Value::String(names)) => names.split(',').map(str::trim).collect::<Vec<_>>().into(),
+            ("methods", Value::String(names)) => {
+                names.split(',').map(str::trim).collect::<Vec<_>>().into()
+            }
             ("demo.paths", Value::String(path)) => vec![path].into(),
             // People write a budget as 1e6.
-            (_, Value::Float(number)) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+            (_, Value::Float(number)) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                (number as i64).into()
+            }
             (_, value) => value,
         };
-        let nested = key.rsplit('.').fold(value, |value, part| Table::from_iter([(part.to_owned(), value)]).into());
-        let one: Self = nested.try_into().map_err(|error| Error::Config(format!("{key}: {}", error.message())))?;
+        let nested = key
+            .rsplit('.')
+            .fold(value, |value, part| Table::from_iter([(part.to_owned(), value)]).into());
+        let one: Self = nested
+            .try_into()
+            .map_err(|error| Error::Config(format!("{key}: {}", error.message())))?;
         *self = one.or(std::mem::take(self));
         Ok(())
     }
@@ -224,7 +242,8 @@ impl Config {
 impl TaskConfig {
     /// The file that `map` names, unless it is the map itself.
     pub(crate) fn map_path(&self) -> Option<&Path> {
-        let is_map = |map: &&str| map.contains('\n') || map.chars().all(|cell| "#.SG".contains(cell));
+        let is_map =
+            |map: &&str| map.contains('\n') || map.chars().all(|cell| "#.SG".contains(cell));
         self.map.as_deref().filter(|map| !is_map(map)).map(Path::new)
     }
 }

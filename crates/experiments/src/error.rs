@@ -69,7 +69,10 @@ impl Error {
         let typed = name.to_lowercase();
         let likeness = |known: &str| {
             let last_part = known.rsplit('.').next().unwrap_or(known);
-            [known, last_part].map(|it| strsim::normalized_damerau_levenshtein(&typed, it)).into_iter().fold(0.0, f64::max)
+            [known, last_part]
+                .map(|it| strsim::normalized_damerau_levenshtein(&typed, it))
+                .into_iter()
+                .fold(0.0, f64::max)
         };
         let help = match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean {nearest}?"),

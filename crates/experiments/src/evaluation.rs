@@ -24,9 +24,13 @@ impl Exact {
             return Ok(None);
         }
         let mdp = Mdp::of(&*environment)?;
-        let branches = |state| (0..mdp.actions()).any(|action| mdp.branches(state, action).len() > 1);
+        let branches =
+            |state| (0..mdp.actions()).any(|action| mdp.branches(state, action).len() > 1);
         let is_stochastic = mdp.starts().len() > 1 || (0..mdp.states()).any(branches);
-        Ok(Some(Self { optimum: mdp.best_return(task.spec().horizon()), stochastic: is_stochastic.then_some(mdp) }))
+        Ok(Some(Self {
+            optimum: mdp.best_return(task.spec().horizon()),
+            stochastic: is_stochastic.then_some(mdp),
+        }))
     }
 
     /// The optimum, or within 1% of it where the task is stochastic.
@@ -62,17 +66,25 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn evaluate(&mut self, agent: &mut dyn Agent, is_last: bool) -> f64 {
         let task = self.experiment.task();
         if let Some(mdp) = self.mdp {
-            let policy: Vec<usize> = (0..mdp.states()).map(|state| agent.act_greedily(mdp.state(state), 0, &mut self.rng)).collect();
+            let policy: Vec<usize> = (0..mdp.states())
+                .map(|state| agent.act_greedily(mdp.state(state), 0, &mut self.rng))
+                .collect();
             return mdp.policy_return(&policy, task.spec().horizon());
         }
-        let episodes = self.episodes * if is_last && self.experiment.config().target.is_none() { 10 } else { 1 };
+        let episodes = self.episodes
+            * if is_last && self.experiment.config().target.is_none() { 10 } else { 1 };
         task.score().mean(&mut self.runner, agent, episodes)
     }
 }
 
 impl crate::Score {
     /// The mean score of `agent`, acting greedily, over the runner's next `episodes` episodes.
-    pub fn mean<E: Environment>(self, runner: &mut Runner<E>, agent: &mut dyn Agent, episodes: usize) -> f64 {
+    pub fn mean<E: Environment>(
+        self,
+        runner: &mut Runner<E>,
+        agent: &mut dyn Agent,
+        episodes: usize,
+    ) -> f64 {
         let (end, mut total) = (runner.episodes() + episodes as u64, 0.0);
         while runner.episodes() < end {
             total += self.of(runner.step(&mut Greedy(agent)).reward);

@@ -6,7 +6,9 @@ use demoshape_demonstrations::{Demonstrations, Finding, Options, inspect};
 use rayon::prelude::*;
 
 use crate::evaluation::Exact;
-use crate::{Budget, Comparison, Config, Error, Method, Progress, Recipe, Result, Run, Task, tuning};
+use crate::{
+    Budget, Comparison, Config, Error, Method, Progress, Recipe, Result, Run, Task, tuning,
+};
 
 const MAX_SEEDS: usize = 10_000;
 const MAX_EPISODES: usize = 100_000;
@@ -67,7 +69,8 @@ impl Experiment {
             exact,
             tree: OnceLock::new(),
         };
-        experiment.dimensions = bounded(experiment.task.spec().dimensions(), &experiment.demonstrated_states());
+        experiment.dimensions =
+            bounded(experiment.task.spec().dimensions(), &experiment.demonstrated_states());
         let names = experiment.config.methods.iter().flatten();
         let methods = names.map(|name| name.parse()).collect::<Result<Vec<Method>>>()?;
         experiment.config.methods = Some(methods.iter().map(Method::to_string).collect());
@@ -122,7 +125,9 @@ impl Experiment {
     /// The recipe of one of [`Self::methods`].
     pub fn recipe(&self, method: &str) -> Result<&Recipe> {
         let found = self.recipes.iter().find(|(name, _)| name == method).map(|(_, recipe)| recipe);
-        found.ok_or_else(|| Error::unknown("method in this experiment", method, &self.methods().collect::<Vec<_>>()))
+        found.ok_or_else(|| {
+            Error::unknown("method in this experiment", method, &self.methods().collect::<Vec<_>>())
+        })
     }
 
     /// The seeds that every method runs on.
@@ -152,8 +157,12 @@ impl Experiment {
     }
 
     /// Like [`Self::compare`], but `run` does each job, so that it can keep finished ones.
-    pub fn compare_with(&self, run: impl Fn(&str, u64) -> Result<Run> + Sync) -> Result<Comparison> {
-        let runs = self.jobs().into_par_iter().with_max_len(1).map(|(method, seed)| run(method, seed));
+    pub fn compare_with(
+        &self,
+        run: impl Fn(&str, u64) -> Result<Run> + Sync,
+    ) -> Result<Comparison> {
+        let runs =
+            self.jobs().into_par_iter().with_max_len(1).map(|(method, seed)| run(method, seed));
         Ok(Comparison::new(self, runs.collect::<Result<_>>()?))
     }
 
@@ -169,19 +178,29 @@ fn gather(task: &Task, config: &Config) -> Result<(Demonstrations, Vec<Finding>)
         let episodes = demo.episodes.unwrap_or(1);
         check_range("demo.episodes", episodes as f64, 1.0, MAX_EPISODES as f64)?;
         if demo.actions.is_some() || demo.columns.is_some() {
-            return Err(Error::Config("demo.actions and demo.columns describe a file, but demo.paths is empty".into()));
+            return Err(Error::Config(
+                "demo.actions and demo.columns describe a file, but demo.paths is empty".into(),
+            ));
         }
-        return Ok((task.record(builtin.script(by)?, episodes, config.seed.unwrap_or(0))?, findings));
+        return Ok((
+            task.record(builtin.script(by)?, episodes, config.seed.unwrap_or(0))?,
+            findings,
+        ));
     }
     if demo.by.is_some() || demo.episodes.is_some() {
-        return Err(Error::Config("demo.by and demo.episodes describe a recording, but demo.paths names files".into()));
+        return Err(Error::Config(
+            "demo.by and demo.episodes describe a recording, but demo.paths names files".into(),
+        ));
     }
     let columns = demo.columns.as_deref().map(str::parse).transpose()?.unwrap_or_default();
     let options = Options { actions: demo.actions.clone(), columns };
     let mut parts = Vec::new();
     for path in paths {
         let inspection = inspect(path, &options, Some(&mut *task.environment()))?;
-        let place = |finding: Finding| Finding { message: format!("{}: {}", path.display(), finding.message), ..finding };
+        let place = |finding: Finding| Finding {
+            message: format!("{}: {}", path.display(), finding.message),
+            ..finding
+        };
         findings.extend(inspection.findings.into_iter().map(place));
         parts.push(inspection.demonstrations);
     }

@@ -8,11 +8,18 @@ mod error;
 mod evaluation;
 mod experiment;
 mod method;
+mod method_audit;
 mod parts;
 mod recipe;
+#[cfg(feature = "report")]
+pub mod report;
+#[cfg(feature = "report")]
+pub mod reproduce;
 mod run;
 pub mod statistics;
+pub mod store;
 mod task;
+pub mod training;
 mod tuning;
 mod verdict;
 

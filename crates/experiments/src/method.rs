@@ -68,7 +68,9 @@ impl Method {
             {
                 Some("actions, but the demonstration has only states")
             }
-            DShape | DShapeNoRelabel | GoalDistance | Ridm | Manhattan if !demonstrations.is_ordered() => {
+            DShape | DShapeNoRelabel | GoalDistance | Ridm | Manhattan
+                if !demonstrations.is_ordered() =>
+            {
                 Some("trajectories, but the demonstration is unordered pairs")
             }
             Guided if !demonstrations.is_ordered() && !demonstrations.has_actions() => {
@@ -85,13 +87,16 @@ impl Method {
 
     pub(crate) fn check_fits(self, demonstrations: &Demonstrations) -> Result<()> {
         let Some(needs) = self.misses(demonstrations) else { return Ok(()) };
-        let fitting: Vec<_> = Self::ALL.iter().filter(|it| it.fits(demonstrations)).map(|it| it.name()).collect();
+        let fitting: Vec<_> =
+            Self::ALL.iter().filter(|it| it.fits(demonstrations)).map(|it| it.name()).collect();
         Err(Error::Unsuited { method: self.name().into(), needs, fitting: fitting.join(", ") })
     }
 
     /// `guided`, the papers' method that suits these demonstrations, and the two baselines.
     pub(crate) fn defaults(demonstrations: &Demonstrations) -> Vec<String> {
-        let paper = [Self::Similarity, Self::DShape, Self::SimilarityState].into_iter().find(|it| it.fits(demonstrations));
+        let paper = [Self::Similarity, Self::DShape, Self::SimilarityState]
+            .into_iter()
+            .find(|it| it.fits(demonstrations));
         let methods = [Self::Guided].into_iter().chain(paper).chain([Self::Imitation, Self::Plain]);
         methods.filter(|it| it.fits(demonstrations)).map(|it| it.name().into()).collect()
     }
@@ -101,8 +106,17 @@ impl FromStr for Method {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.iter().copied().find(|method| method.name().eq_ignore_ascii_case(name.trim()));
-        found.ok_or_else(|| Error::unknown("method", name, &Self::ALL.iter().map(|it| it.name()).collect::<Vec<_>>()))
+        let found = Self::ALL
+            .iter()
+            .copied()
+            .find(|method| method.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| {
+            Error::unknown(
+                "method",
+                name,
+                &Self::ALL.iter().map(|it| it.name()).collect::<Vec<_>>(),
+            )
+        })
     }
 }
 

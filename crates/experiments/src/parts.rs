@@ -5,7 +5,9 @@ use std::sync::Arc;
 use demoshape_agents::{Goals, Imitation};
 use demoshape_core::{Dimension, Kind, Status};
 use demoshape_demonstrations::Episode;
-use demoshape_potentials::{Covariance, Potential, Similarity, state_action_potential, state_potential};
+use demoshape_potentials::{
+    Covariance, Potential, Similarity, state_action_potential, state_potential,
+};
 
 use crate::{Experiment, Result};
 
@@ -41,7 +43,9 @@ impl Experiment {
             _ if dimension.high > dimension.low => width * (dimension.high - dimension.low),
             _ => width,
         };
-        Ok(Covariance::diagonal(&self.dimensions().iter().map(|it| deviation(it).powi(2)).collect::<Vec<_>>())?)
+        Ok(Covariance::diagonal(
+            &self.dimensions().iter().map(|it| deviation(it).powi(2)).collect::<Vec<_>>(),
+        )?)
     }
 
     /// Every demonstrated state that has an action, and those actions.
@@ -57,7 +61,13 @@ impl Experiment {
 
     pub(crate) fn similarity(&self) -> Result<Arc<dyn Potential>> {
         let ((states, actions), spec) = (self.pairs(), self.task().spec());
-        let similarity = Similarity::new(&states, spec.state_dim(), &actions, spec.actions(), &self.covariance()?)?;
+        let similarity = Similarity::new(
+            &states,
+            spec.state_dim(),
+            &actions,
+            spec.actions(),
+            &self.covariance()?,
+        )?;
         Ok(Arc::new(Scaled(self.scale(), similarity)))
     }
 
@@ -67,13 +77,17 @@ impl Experiment {
             // The poster's baseline is exp(−5 (d / n)²), with d the Manhattan distance.
             let side = self.dimensions()[0].high + 1.0;
             let similarity = move |state: &[f64]| {
-                let distance = |shown: &[f64]| (state[0] - shown[0]).abs() + (state[1] - shown[1]).abs();
+                let distance =
+                    |shown: &[f64]| (state[0] - shown[0]).abs() + (state[1] - shown[1]).abs();
                 let nearest = states.chunks(state_dim).map(distance).fold(f64::INFINITY, f64::min);
                 (-5.0 * (nearest / side).powi(2)).exp()
             };
             return Ok(Arc::new(Scaled(self.scale(), state_potential(state_dim, similarity))));
         }
-        Ok(Arc::new(Scaled(self.scale(), Similarity::of_states(&states, state_dim, &self.covariance()?)?)))
+        Ok(Arc::new(Scaled(
+            self.scale(),
+            Similarity::of_states(&states, state_dim, &self.covariance()?)?,
+        )))
     }
 
     /// The better half of the demonstrations, best first: by return, then finished, then short.
@@ -81,11 +95,23 @@ impl Experiment {
         let rank = |episode: &Episode<'_>| {
             let total: f64 = episode.rewards.unwrap_or_default().iter().sum();
             let is_finished = episode.end == Some(Status::Terminated);
-            (episode.rewards.is_none(), -total, !is_finished, if is_finished { episode.states.len() } else { 0 })
+            (
+                episode.rewards.is_none(),
+                -total,
+                !is_finished,
+                if is_finished { episode.states.len() } else { 0 },
+            )
         };
-        let mut episodes: Vec<_> = self.demonstrations().episodes().map(|episode| (rank(&episode), episode.states)).collect();
+        let mut episodes: Vec<_> = self
+            .demonstrations()
+            .episodes()
+            .map(|episode| (rank(&episode), episode.states))
+            .collect();
         episodes.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-        let paths = episodes[..episodes.len().div_ceil(2)].iter().map(|(_, states)| states.to_vec()).collect();
+        let paths = episodes[..episodes.len().div_ceil(2)]
+            .iter()
+            .map(|(_, states)| states.to_vec())
+            .collect();
         Ok(Arc::new(Goals::new(paths, self.dimensions(), self.scale())?))
     }
 
@@ -101,7 +127,8 @@ impl Experiment {
     /// Φ = B for the tree's action, and 0 for the others.
     pub(crate) fn tree_bonus(&self) -> Result<Arc<dyn Potential>> {
         let (tree, bonus, spec) = (self.tree()?, self.scale(), self.task().spec());
-        let potential = move |state: &[f64], action| if tree.action(state) == action { bonus } else { 0.0 };
+        let potential =
+            move |state: &[f64], action| if tree.action(state) == action { bonus } else { 0.0 };
         Ok(Arc::new(state_action_potential(spec.state_dim(), spec.actions(), potential)))
     }
 }

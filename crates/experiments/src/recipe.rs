@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use demoshape_agents::{
-    Bonus, DShape, ExtraAction, Features, GoalBonus, Goals, Imitation, Prior, QLearner, Reuse, Settings, Shaped,
-    StateShaping, Table, Tiles, Variant,
+    Bonus, DShape, ExtraAction, Features, GoalBonus, Goals, Imitation, Prior, QLearner, Reuse,
+    Settings, Shaped, StateShaping, Table, Tiles, Variant,
 };
 use demoshape_potentials::Potential;
 
@@ -65,9 +65,8 @@ impl Recipe {
     /// Its potential, if it has one that depends on the task's state alone.
     pub fn potential(&self) -> Option<Arc<dyn Potential>> {
         match self {
-            Self::Learner(Prior::Initial(potential) | Prior::Added(potential)) | Self::StateShaping(potential) => {
-                Some(potential.clone())
-            }
+            Self::Learner(Prior::Initial(potential) | Prior::Added(potential))
+            | Self::StateShaping(potential) => Some(potential.clone()),
             _ => None,
         }
     }
@@ -85,22 +84,38 @@ impl Recipe {
         };
         let learner = &experiment.config().learner;
         match learner.tilings.zip(learner.tiles) {
-            None | Some((0, _)) => self.compose(Table::new(dimensions)?, learner.settings(), experiment),
-            Some((tilings, tiles)) => self.compose(Tiles::new(dimensions, tilings, tiles)?, learner.settings(), experiment),
+            None | Some((0, _)) => {
+                self.compose(Table::new(dimensions)?, learner.settings(), experiment)
+            }
+            Some((tilings, tiles)) => self.compose(
+                Tiles::new(dimensions, tilings, tiles)?,
+                learner.settings(),
+                experiment,
+            ),
         }
     }
 
-    fn compose<F: Features + 'static>(&self, features: F, settings: Settings, experiment: &Experiment) -> Result<Box<dyn Trainee>> {
-        let actions = experiment.task().spec().actions() + usize::from(matches!(self, Self::ExtraAction(_)));
+    fn compose<F: Features + 'static>(
+        &self,
+        features: F,
+        settings: Settings,
+        experiment: &Experiment,
+    ) -> Result<Box<dyn Trainee>> {
+        let actions =
+            experiment.task().spec().actions() + usize::from(matches!(self, Self::ExtraAction(_)));
         let prior = if let Self::Learner(prior) = self { prior.clone() } else { Prior::None };
         let learner = QLearner::new(features, actions, settings, prior)?;
         let shaped = |learner, bonus: Box<dyn Bonus>| Box::new(Shaped { learner, bonus });
         Ok(match self.clone() {
             Self::Learner(_) => Box::new(learner),
-            Self::StateShaping(potential) => shaped(learner, Box::new(StateShaping::new(potential)?)),
+            Self::StateShaping(potential) => {
+                shaped(learner, Box::new(StateShaping::new(potential)?))
+            }
             Self::GoalDistance(goals) => shaped(learner, Box::new(GoalBonus::potential(goals))),
             Self::Manhattan(goals) => shaped(learner, Box::new(GoalBonus::penalty(goals))),
-            Self::DShape(goals, variant) => Box::new(DShape::new(learner, experiment.dimensions(), goals, variant)?),
+            Self::DShape(goals, variant) => {
+                Box::new(DShape::new(learner, experiment.dimensions(), goals, variant)?)
+            }
             Self::Imitation(tree) => Box::new(tree),
             Self::ExtraAction(tree) => Box::new(ExtraAction::new(learner, tree)),
             Self::Reuse(tree) => Box::new(Reuse::new(learner, tree)),

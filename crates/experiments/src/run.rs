@@ -97,11 +97,25 @@ pub struct Tally {
 /// of a method costs nothing per step.
 pub trait Trainee: Learner {
     /// Trains until `tally` has `steps` steps or `runner` has ended `episodes` episodes.
-    fn train(&mut self, runner: &mut Runner<Box<dyn Environment>>, score: Score, tally: &mut Tally, steps: u64, episodes: u64);
+    fn train(
+        &mut self,
+        runner: &mut Runner<Box<dyn Environment>>,
+        score: Score,
+        tally: &mut Tally,
+        steps: u64,
+        episodes: u64,
+    );
 }
 
 impl<L: Learner> Trainee for L {
-    fn train(&mut self, runner: &mut Runner<Box<dyn Environment>>, score: Score, tally: &mut Tally, steps: u64, episodes: u64) {
+    fn train(
+        &mut self,
+        runner: &mut Runner<Box<dyn Environment>>,
+        score: Score,
+        tally: &mut Tally,
+        steps: u64,
+        episodes: u64,
+    ) {
         let mut count = *tally;
         while count.steps < steps && runner.episodes() < episodes {
             let transition = runner.step(self);
@@ -126,12 +140,16 @@ impl Experiment {
         let recipe = self.recipe(method)?;
         let (mut agent, mut runner) = (recipe.agent(self)?, self.runner(seed));
         let mut evaluator = Evaluator::new(self, seed, recipe.reads_the_clock());
-        let (mut tally, mut curve, mut steps_to_target) = (Tally::default(), Vec::<Point>::new(), None);
+        let (mut tally, mut curve, mut steps_to_target) =
+            (Tally::default(), Vec::<Point>::new(), None);
         let (budget, mut spent) = (self.budget(), 0);
         let (Budget::Steps(total) | Budget::Episodes(total)) = budget;
 
-        while spent < total && !(steps_to_target.is_some() && self.config().until_solved == Some(true)) {
-            let (evaluate_at, before, episodes_before) = (self.next_evaluation(spent).min(total), tally, runner.episodes());
+        while spent < total
+            && !(steps_to_target.is_some() && self.config().until_solved == Some(true))
+        {
+            let (evaluate_at, before, episodes_before) =
+                (self.next_evaluation(spent).min(total), tally, runner.episodes());
             while spent < evaluate_at {
                 let (steps, episodes) = match budget {
                     Budget::Steps(_) => (evaluate_at, u64::MAX),
@@ -139,7 +157,8 @@ impl Experiment {
                 };
                 let steps = steps.min(tally.steps + STRETCH);
                 agent.train(&mut runner, self.task().score, &mut tally, steps, episodes);
-                let now = if let Budget::Steps(_) = budget { tally.steps } else { runner.episodes() };
+                let now =
+                    if let Budget::Steps(_) = budget { tally.steps } else { runner.episodes() };
                 progress.advance(now - std::mem::replace(&mut spent, now));
                 if progress.is_stopped() {
                     return Err(Error::Stopped);
@@ -153,7 +172,8 @@ impl Experiment {
                 steps: tally.steps,
                 episodes: runner.episodes(),
                 greedy_return: evaluator.evaluate(&mut *agent, spent == total),
-                training_return: (ended > 0).then(|| (tally.returns - before.returns) / ended as f64),
+                training_return: (ended > 0)
+                    .then(|| (tally.returns - before.returns) / ended as f64),
             });
             steps_to_target = steps_to_target.or_else(|| self.held_since(&curve, spent == total));
         }
@@ -165,7 +185,11 @@ impl Experiment {
             method: method.into(),
             seed,
             steps_to_target,
-            mean_return: if runner.episodes() > 0 { tally.returns / runner.episodes() as f64 } else { tally.current },
+            mean_return: if runner.episodes() > 0 {
+                tally.returns / runner.episodes() as f64
+            } else {
+                tally.current
+            },
             final_return: curve[curve.len() - 1].greedy_return,
             curve,
             note: agent.note(),

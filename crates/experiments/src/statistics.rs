@@ -36,14 +36,19 @@ pub fn interval(values: &[f64], average: Average) -> [f64; 2] {
 }
 
 /// The 95% interval of some `contrast` between the averages of independent samples.
-pub fn contrast_interval<const N: usize>(samples: [&[f64]; N], average: Average, contrast: impl Fn([f64; N]) -> f64) -> [f64; 2] {
+pub fn contrast_interval<const N: usize>(
+    samples: [&[f64]; N],
+    average: Average,
+    contrast: impl Fn([f64; N]) -> f64,
+) -> [f64; 2] {
     let (mut rng, mut resample) = (Rng::new(0), Vec::new());
     let mut draw = |values: &[f64]| {
         resample.clear();
         resample.extend((0..values.len()).map(|_| values[rng.below(values.len())]));
         average(&mut resample)
     };
-    let mut contrasts: Vec<f64> = (0..RESAMPLES).map(|_| contrast(samples.map(&mut draw))).collect();
+    let mut contrasts: Vec<f64> =
+        (0..RESAMPLES).map(|_| contrast(samples.map(&mut draw))).collect();
     contrasts.sort_unstable_by(f64::total_cmp);
     [contrasts[RESAMPLES / 40], contrasts[RESAMPLES - 1 - RESAMPLES / 40]]
 }

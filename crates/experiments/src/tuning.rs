@@ -49,7 +49,13 @@ impl LearnerConfig {
 /// The defaults of the built-in task `name`.
 pub(crate) fn of_builtin(name: &str, spec: &Spec, slips: bool) -> Config {
     let settings = |[alpha, gamma, lambda, epsilon, initial, sharing]: [f64; 6]| Settings {
-        alpha, gamma, lambda, epsilon, initial, sharing, ..Settings::default()
+        alpha,
+        gamma,
+        lambda,
+        epsilon,
+        initial,
+        sharing,
+        ..Settings::default()
     };
     let side = spec.dimensions().iter().take(2).map(|it| it.high + 1.0).fold(0.0, f64::max);
     #[rustfmt::skip]
@@ -68,14 +74,20 @@ pub(crate) fn of_builtin(name: &str, spec: &Spec, slips: bool) -> Config {
         _                    => (learner(settings([0.01, 0.9,  0.5,  0.05, 0.0,  0.0]), TABLE), [0.2, 1.0]),
     };
     let (steps, episodes, target) = match name {
-        "cliffwalk" | "gridworld" => (Some(if side < 30.0 { 400_000 } else { 1_000_000 }), None, None),
+        "cliffwalk" | "gridworld" => {
+            (Some(if side < 30.0 { 400_000 } else { 1_000_000 }), None, None)
+        }
         "paper-gridworld" => (Some(if side < 20.0 { 2_000_000 } else { 10_000_000 }), None, None),
         "cartpole" => (Some(100_000), None, Some(475.0)),
         "mountaincar" | "mountaincar-sparse" => (Some(100_000), None, Some(-130.0)),
         "acrobot" => (Some(300_000), None, Some(-100.0)),
         _ => (None, Some(1_000), None),
     };
-    let demo = |by: &str, episodes| DemoConfig { by: Some(by.into()), episodes: Some(episodes), ..Default::default() };
+    let demo = |by: &str, episodes| DemoConfig {
+        by: Some(by.into()),
+        episodes: Some(episodes),
+        ..Default::default()
+    };
     let demo = match name {
         "paper-gridworld" => DemoConfig { states_only: Some(true), ..demo("good", 1) },
         "paper-cartpole" => DemoConfig { steps: Some(20), ..demo("good", 1) },
@@ -86,16 +98,35 @@ pub(crate) fn of_builtin(name: &str, spec: &Spec, slips: bool) -> Config {
 }
 
 /// Learner settings for a task that we have never seen.
-pub(crate) fn of_custom(spec: &Spec, demonstrations: &Demonstrations, gamma: Option<f64>) -> LearnerConfig {
+pub(crate) fn of_custom(
+    spec: &Spec,
+    demonstrations: &Demonstrations,
+    gamma: Option<f64>,
+) -> LearnerConfig {
     let gamma = gamma.unwrap_or(0.99);
     let initial = optimistic_value(demonstrations, gamma, spec.horizon());
     if spec.is_discrete() {
-        let settings = Settings { alpha: 0.7, alpha_decay: 0.02, gamma, epsilon: 0.05, initial, ..Settings::default() };
+        let settings = Settings {
+            alpha: 0.7,
+            alpha_decay: 0.02,
+            gamma,
+            epsilon: 0.05,
+            initial,
+            ..Settings::default()
+        };
         return learner(settings, TABLE);
     }
     // About ten thousand tiles to a tiling, however many dimensions share them.
     let tiles = (1e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, 8);
-    let settings = Settings { alpha: 0.3, gamma, lambda: 0.8, epsilon: 0.01, initial, sharing: 0.9, ..Settings::default() };
+    let settings = Settings {
+        alpha: 0.3,
+        gamma,
+        lambda: 0.8,
+        epsilon: 0.01,
+        initial,
+        sharing: 0.9,
+        ..Settings::default()
+    };
     learner(settings, (16, tiles))
 }
 
@@ -105,9 +136,11 @@ fn optimistic_value(demonstrations: &Demonstrations, gamma: f64, horizon: usize)
     let mut best = 0f64;
     for episode in demonstrations.episodes() {
         let Some(rewards) = episode.rewards.filter(|rewards| !rewards.is_empty()) else { continue };
-        let goes_on = episode.end != Some(Status::Terminated) || rewards.iter().all(|&reward| reward > 0.0);
+        let goes_on =
+            episode.end != Some(Status::Terminated) || rewards.iter().all(|&reward| reward > 0.0);
         let mean = rewards.iter().sum::<f64>() / rewards.len() as f64;
-        let mut value = if goes_on { mean * (1.0 / (1.0 - gamma)).min(horizon as f64) } else { 0.0 };
+        let mut value =
+            if goes_on { mean * (1.0 / (1.0 - gamma)).min(horizon as f64) } else { 0.0 };
         for reward in rewards.iter().rev() {
             value = reward + gamma * value;
             best = best.max(value);

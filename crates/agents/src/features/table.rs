@@ -23,9 +23,11 @@ impl Table {
         if let Some(real) = dimensions.iter().find(|dimension| dimension.kind == Kind::Real) {
             return Err(Error::RealDimension(real.name.clone()));
         }
-        let sides: Vec<u64> = dimensions.iter().map(|it| (it.high - it.low + 1.0).max(1.0) as u64).collect();
+        let sides: Vec<u64> =
+            dimensions.iter().map(|it| (it.high - it.low + 1.0).max(1.0) as u64).collect();
         let (strides, count) = strides(&sides);
-        let axis = |i: usize| Axis { low: dimensions[i].low, last: sides[i] - 1, stride: strides[i] };
+        let axis =
+            |i: usize| Axis { low: dimensions[i].low, last: sides[i] - 1, stride: strides[i] };
         Ok(Self { axes: (0..dimensions.len()).map(axis).collect(), count })
     }
 }
@@ -53,7 +55,11 @@ impl Features for Table {
 
     #[inline(always)]
     fn write(&self, state: &[f64], indices: &mut [u64]) {
-        let terms = self.axes.iter().zip(state).map(|(axis, &value)| axis.position(value).wrapping_mul(axis.stride));
+        let terms = self
+            .axes
+            .iter()
+            .zip(state)
+            .map(|(axis, &value)| axis.position(value).wrapping_mul(axis.stride));
         indices[0] = terms.fold(0, u64::wrapping_add);
     }
 

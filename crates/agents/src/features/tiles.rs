@@ -33,14 +33,29 @@ impl Tiles {
     ///
     /// Missing bounds are chosen by [`bounded`], which chooses better if it is shown some states.
     pub fn new(dimensions: &[Dimension], tilings: usize, tiles: usize) -> Result<Self, Error> {
-        Error::check_setting("tilings", tilings as f64, (1..=1024).contains(&tilings), "from 1 to 1024")?;
-        Error::check_setting("tiles", tiles as f64, (1..=65_536).contains(&tiles), "from 1 to 65536")?;
-        Error::check_memory("the tilings", &[dimensions.len(), tilings, tilings, 8], "learner.tilings")?;
+        Error::check_setting(
+            "tilings",
+            tilings as f64,
+            (1..=1024).contains(&tilings),
+            "from 1 to 1024",
+        )?;
+        Error::check_setting(
+            "tiles",
+            tiles as f64,
+            (1..=65_536).contains(&tiles),
+            "from 1 to 65536",
+        )?;
+        Error::check_memory(
+            "the tilings",
+            &[dimensions.len(), tilings, tilings, 8],
+            "learner.tilings",
+        )?;
 
         let dimensions = bounded(dimensions, &[]);
         let values = |it: &Dimension| {
             let values = it.high - it.low + 1.0;
-            (it.kind == Kind::Label || it.kind != Kind::Real && values <= tiles as f64).then_some(values)
+            (it.kind == Kind::Label || it.kind != Kind::Real && values <= tiles as f64)
+                .then_some(values)
         };
         let side = |it| values(it).map_or(tiles as u64 + 1, |values| values as u64);
         let sides: Vec<u64> = dimensions.iter().map(side).chain([tilings as u64]).collect();
@@ -53,13 +68,24 @@ impl Tiles {
                 None => (low, if span > 0.0 { span } else { 1.0 }, tiles as f64, 2 * i + 1),
             };
             let offsets: Box<[usize]> = (0..tilings).map(|j| j * shift % tilings).collect();
-            let carry = |part| offsets.iter().map(move |offset| u64::from(part + offset >= tilings) * stride);
+            let carry = |part| {
+                offsets.iter().map(move |offset| u64::from(part + offset >= tilings) * stride)
+            };
             let carries = (0..tilings).flat_map(carry).collect();
-            Axis { low, tiles_per_unit: tiles / span, end: tiles * (1.0 - 1e-12), stride, offsets, carries }
+            Axis {
+                low,
+                tiles_per_unit: tiles / span,
+                end: tiles * (1.0 - 1e-12),
+                stride,
+                offsets,
+                carries,
+            }
         };
         Ok(Self {
             axes: dimensions.iter().enumerate().map(axis).collect(),
-            firsts: (0..tilings as u64).map(|j| j.wrapping_mul(strides[dimensions.len()])).collect(),
+            firsts: (0..tilings as u64)
+                .map(|j| j.wrapping_mul(strides[dimensions.len()]))
+                .collect(),
             count,
         })
     }

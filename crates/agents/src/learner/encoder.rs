@@ -45,7 +45,8 @@ pub(super) struct Encoder<F> {
 
 impl<F: Features> Encoder<F> {
     pub(super) fn new(features: F, prior: Prior, initial: f64) -> Self {
-        let (indices, centre) = (vec![0; features.active()].into(), vec![0.0; features.state_dim()].into());
+        let (indices, centre) =
+            (vec![0; features.active()].into(), vec![0.0; features.state_dim()].into());
         Self { features, prior, initial, indices, centre }
     }
 
@@ -58,7 +59,10 @@ impl<F: Features> Encoder<F> {
     }
 
     pub(super) fn buffer(&self) -> Encoded {
-        Encoded { rows: vec![0; self.features.active()].into(), added: vec![[0.0; WIDTH]; self.added_groups()].into() }
+        Encoded {
+            rows: vec![0; self.features.active()].into(),
+            added: vec![[0.0; WIDTH]; self.added_groups()].into(),
+        }
     }
 
     #[inline(always)]
@@ -66,7 +70,10 @@ impl<F: Features> Encoder<F> {
         let active = self.features.active();
         self.features.write(state, &mut self.indices[..active]);
         for (slot, row) in encoded.rows[..active].iter_mut().enumerate() {
-            *row = weights.rows.get(self.indices[slot]).unwrap_or_else(|| self.add_row(state, slot, weights));
+            *row = weights
+                .rows
+                .get(self.indices[slot])
+                .unwrap_or_else(|| self.add_row(state, slot, weights));
         }
         if let Prior::Added(potential) = &self.prior {
             potential.write(state, &mut encoded.added.as_flattened_mut()[..potential.actions()]);

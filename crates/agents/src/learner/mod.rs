@@ -58,11 +58,20 @@ enum Cursor {
 
 impl<F: Features> QLearner<F> {
     /// A learner that starts from `prior`, and chooses among `actions` actions.
-    pub fn new(features: F, actions: usize, settings: Settings, prior: Prior) -> Result<Self, Error> {
+    pub fn new(
+        features: F,
+        actions: usize,
+        settings: Settings,
+        prior: Prior,
+    ) -> Result<Self, Error> {
         settings.check()?;
         Error::check_equal("the least number of actions", 1, actions.min(1))?;
         if let Prior::Initial(potential) | Prior::Added(potential) = &prior {
-            Error::check_equal("the potential's state dimension", features.state_dim(), potential.state_dim())?;
+            Error::check_equal(
+                "the potential's state dimension",
+                features.state_dim(),
+                potential.state_dim(),
+            )?;
             Error::check_equal("the potential's actions", actions, potential.actions())?;
         }
         let encoder = Encoder::new(features, prior, settings.initial);
@@ -70,7 +79,11 @@ impl<F: Features> QLearner<F> {
         Error::check_memory("the action table", &[actions, actions, 8], "the number of actions")?;
         if settings.replay > 0 {
             let each = 24 + 8 * active + 64 * encoder.added_groups();
-            Error::check_memory("the replay memory", &[settings.replay_capacity, each], "learner.replay_capacity")?;
+            Error::check_memory(
+                "the replay memory",
+                &[settings.replay_capacity, each],
+                "learner.replay_capacity",
+            )?;
         }
         let values: Box<[Lanes]> = vec![[0.0; WIDTH]; actions.div_ceil(WIDTH)].into();
         Ok(Self {
@@ -129,7 +142,8 @@ impl<F: Features> QLearner<F> {
     /// Drops all experience.
     fn forget(&mut self) {
         let features = &self.encoder.features;
-        self.weights = Weights::new(features.count(), features.active(), self.actions, &self.settings);
+        self.weights =
+            Weights::new(features.count(), features.active(), self.actions, &self.settings);
         self.replay = Self::empty_replay(&self.encoder, &self.settings);
         self.cursor = Cursor::Unknown;
     }
@@ -140,11 +154,13 @@ impl<F: Features> QLearner<F> {
         self.cursor = Cursor::Unknown;
         self.encoder.encode(transition.state, &mut self.weights, &mut self.current);
         self.encode_next(transition);
-        let experience = experience(transition, &self.current, &self.next, self.encoder.features.active());
+        let experience =
+            experience(transition, &self.current, &self.next, self.encoder.features.active());
         if self.settings.replay > 0 {
             self.replay.push(experience);
         } else {
-            self.diverged |= !learn_once(&mut self.weights, experience, self.settings.gamma, &mut self.scratch);
+            self.diverged |=
+                !learn_once(&mut self.weights, experience, self.settings.gamma, &mut self.scratch);
         }
     }
 
@@ -178,16 +194,31 @@ impl<F: Features> QLearner<F> {
         if !self.is_filling_replay() {
             for _ in 0..self.settings.replay {
                 let experience = self.replay.sample(active, rng);
-                self.diverged |= !learn_once(&mut self.weights, experience, self.settings.gamma, &mut self.scratch);
+                self.diverged |= !learn_once(
+                    &mut self.weights,
+                    experience,
+                    self.settings.gamma,
+                    &mut self.scratch,
+                );
             }
         }
     }
 }
 
 #[inline(always)]
-fn experience<'a>(transition: &Transition<'_>, state: &'a Encoded, next: &'a Encoded, active: usize) -> Experience<'a> {
+fn experience<'a>(
+    transition: &Transition<'_>,
+    state: &'a Encoded,
+    next: &'a Encoded,
+    active: usize,
+) -> Experience<'a> {
     let next = (transition.status != Status::Terminated).then(|| next.view(active));
-    Experience { state: state.view(active), action: transition.action, reward: transition.reward, next }
+    Experience {
+        state: state.view(active),
+        action: transition.action,
+        reward: transition.reward,
+        next,
+    }
 }
 
 /// r + γ maxₐ Q(s′, a). A truncated episode bootstraps like any other step.
@@ -200,7 +231,12 @@ fn target(weights: &Weights, experience: Experience<'_>, gamma: f64, scratch: &m
 
 /// One step of Q-learning without traces. False if it diverges.
 #[inline(always)]
-fn learn_once(weights: &mut Weights, experience: Experience<'_>, gamma: f64, scratch: &mut [Lanes]) -> bool {
+fn learn_once(
+    weights: &mut Weights,
+    experience: Experience<'_>,
+    gamma: f64,
+    scratch: &mut [Lanes],
+) -> bool {
     let target = target(weights, experience, gamma, scratch);
     weights.values(experience.state, scratch);
     let error = target - scratch.as_flattened()[experience.action];
@@ -226,10 +262,12 @@ impl<F: Features> Agent for QLearner<F> {
         }
         self.encode_next(transition);
         if !self.settings.replay_only {
-            let experience = experience(transition, &self.current, &self.next, self.encoder.features.active());
+            let experience =
+                experience(transition, &self.current, &self.next, self.encoder.features.active());
             let value = self.values.as_flattened()[transition.action];
             self.weights.cut_traces_if(value < self.best);
-            let error = target(&self.weights, experience, self.settings.gamma, &mut self.scratch) - value;
+            let error =
+                target(&self.weights, experience, self.settings.gamma, &mut self.scratch) - value;
             self.weights.update(experience.state.rows, transition.action, error);
             self.diverged |= error.is_nan() || error.abs() >= DIVERGED;
         }

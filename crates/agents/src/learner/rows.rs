@@ -35,7 +35,9 @@ impl Rows {
     /// The features that have rows, in the order that they got them.
     pub(super) fn features(&self) -> Vec<u64> {
         let mut pairs: Vec<(u32, u64)> = match self {
-            Self::Dense(rows) => rows.iter().copied().zip(0..).filter(|&(row, _)| row != UNUSED).collect(),
+            Self::Dense(rows) => {
+                rows.iter().copied().zip(0..).filter(|&(row, _)| row != UNUSED).collect()
+            }
             Self::Sparse(rows) => rows.iter().map(|(&feature, &row)| (row, feature)).collect(),
         };
         pairs.sort_unstable();

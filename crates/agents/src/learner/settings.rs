@@ -59,10 +59,20 @@ impl Settings {
         ] {
             check(name, value, (0.0..=1.0).contains(&value), "from 0 to 1")?;
         }
-        check("sharing", self.sharing, (0.0..1.0).contains(&self.sharing), "at least 0 and under 1")?;
+        check(
+            "sharing",
+            self.sharing,
+            (0.0..1.0).contains(&self.sharing),
+            "at least 0 and under 1",
+        )?;
         check("initial", self.initial, self.initial.abs() <= 1e12, "within ±1e12")?;
         check("replay", self.replay as f64, self.replay <= 10_000, "at most 10000")?;
-        check("replay", 0.0, self.replay > 0 || !self.replay_only, "at least 1 with learner.replay_only")?;
+        check(
+            "replay",
+            0.0,
+            self.replay > 0 || !self.replay_only,
+            "at least 1 with learner.replay_only",
+        )?;
         check("replay_capacity", 0.0, self.replay_capacity > 0, "at least 1")
     }
 }

@@ -45,7 +45,12 @@ impl<F: Features> Learner for QLearner<F> {
             weights,
             visits,
             replay_steps: self.replay.steps.clone(),
-            replay_features: self.replay.rows.iter().map(|&row| self.weights.position_of(row)).collect(),
+            replay_features: self
+                .replay
+                .rows
+                .iter()
+                .map(|&row| self.weights.position_of(row))
+                .collect(),
             replay_added: self.replay.added.clone(),
             replay_pushed: self.replay.pushed,
             extra: Vec::new(),

@@ -5,9 +5,9 @@
 //! decay at the time it was set, and read a weight as `stored + trace · sum`. A step then touches
 //! only the active features. Before the decay costs precision, the sum is settled into the weights.
 
+use super::Settings;
 use super::lanes::{Lanes, WIDTH, add_scaled};
 use super::rows::Rows;
-use super::Settings;
 
 /// Traces are settled when they have decayed by this factor, and dropped at its square.
 const SETTLE_AT: f64 = 1.0 / 65_536.0;
@@ -43,8 +43,10 @@ impl Weights {
     pub(super) fn new(features: u64, active: usize, actions: usize, settings: &Settings) -> Self {
         let groups = actions.div_ceil(WIDTH);
         let trace_decay = settings.gamma * settings.lambda;
-        let stride = groups * (1 + usize::from(trace_decay > 0.0) + usize::from(settings.alpha_decay > 0.0));
-        let dense = (features <= DENSE_BYTES / (stride * size_of::<Lanes>()) as u64).then_some(features as usize);
+        let stride =
+            groups * (1 + usize::from(trace_decay > 0.0) + usize::from(settings.alpha_decay > 0.0));
+        let dense = (features <= DENSE_BYTES / (stride * size_of::<Lanes>()) as u64)
+            .then_some(features as usize);
         // Reserved pages cost nothing until they are written, and spare a step any allocation.
         let reserved = dense.unwrap_or(0);
         let mut cells = Vec::with_capacity((reserved + 1) * stride);
@@ -81,7 +83,8 @@ impl Weights {
         let row = u32::try_from(start).expect("the weights take under 128 GB");
         self.rows.insert(feature, row);
         self.cells.resize(start + self.stride, [0.0; WIDTH]);
-        let (weights, padding) = self.cells[start..][..self.groups].as_flattened_mut().split_at_mut(self.actions);
+        let (weights, padding) =
+            self.cells[start..][..self.groups].as_flattened_mut().split_at_mut(self.actions);
         padding.fill(f64::NEG_INFINITY);
         (row, weights)
     }
@@ -112,7 +115,8 @@ impl Weights {
         if self.alpha_decay == 0.0 {
             return self.alpha;
         }
-        let visits = &mut self.cells[row + self.stride - self.groups + action / WIDTH][action % WIDTH];
+        let visits =
+            &mut self.cells[row + self.stride - self.groups + action / WIDTH][action % WIDTH];
         let root = (1.0 + self.alpha_decay * *visits).sqrt();
         *visits += 1.0;
         self.alpha / (root * root.sqrt())
@@ -143,7 +147,9 @@ impl Weights {
             if traces.iter().all(|traces| *traces == [0.0; WIDTH]) {
                 self.traced.push(row);
             }
-            for ((weights, traces), &shares) in weights.iter_mut().zip(traces).zip(&self.shares[action * groups..]) {
+            for ((weights, traces), &shares) in
+                weights.iter_mut().zip(traces).zip(&self.shares[action * groups..])
+            {
                 let replaced = shares.map(|share| share * trace);
                 *weights = add_scaled(*weights, sum, add_scaled(*traces, -1.0, replaced));
                 *traces = replaced;
@@ -173,7 +179,8 @@ impl Weights {
     fn settle(&mut self, decay: f64) {
         let least = self.alpha * SETTLE_AT * SETTLE_AT;
         self.traced.retain(|&row| {
-            let (weights, traces) = self.cells[row as usize..][..2 * self.groups].split_at_mut(self.groups);
+            let (weights, traces) =
+                self.cells[row as usize..][..2 * self.groups].split_at_mut(self.groups);
             let lives = traces.as_flattened().iter().any(|trace| trace * decay > least);
             for (weights, traces) in weights.iter_mut().zip(traces) {
                 *weights = add_scaled(*weights, self.sum, *traces);
@@ -192,7 +199,9 @@ impl Weights {
             self.values(View { rows: &[row as u32], added: &[] }, &mut values);
             weights.extend(&values.as_flattened()[..self.actions]);
             if self.alpha_decay > 0.0 {
-                visits.extend(&self.cells[row + self.stride - self.groups..].as_flattened()[..self.actions]);
+                visits.extend(
+                    &self.cells[row + self.stride - self.groups..].as_flattened()[..self.actions],
+                );
             }
         }
         (weights, visits)

@@ -1,6 +1,8 @@
 use std::sync::{Arc, Mutex};
 
-use demoshape_agents::{DShape, Features, Goals, Learner, Prior, QLearner, Settings, Table, Variant};
+use demoshape_agents::{
+    DShape, Features, Goals, Learner, Prior, QLearner, Settings, Table, Variant,
+};
 use demoshape_core::Status::{Running, Terminated};
 use demoshape_core::{Agent, Rng};
 
@@ -34,10 +36,14 @@ impl Features for Spy {
 /// Returns the pairs [s, g] that were seen, and a learner with the weights that it left.
 fn walk(variant: Variant, settings: Settings) -> (Vec<[f64; 2]>, QLearner<Table>) {
     let (table, seen) = (Table::new(&Variant::dimensions(&line())).unwrap(), Arc::default());
-    let learner = QLearner::new(Spy(table.clone(), Arc::clone(&seen)), 1, settings, Prior::None).unwrap();
+    let learner =
+        QLearner::new(Spy(table.clone(), Arc::clone(&seen)), 1, settings, Prior::None).unwrap();
     let goals = Arc::new(Goals::new(vec![vec![9.0, 8.0, 7.0]], &line(), 1.0).unwrap());
-    let (mut agent, mut rng) = (DShape::new(learner, &line(), goals, variant).unwrap(), Rng::new(1));
-    for transition in [step(0, 0, -1.0, Running), step(1, 0, -1.0, Running), step(2, 0, 5.0, Terminated)] {
+    let (mut agent, mut rng) =
+        (DShape::new(learner, &line(), goals, variant).unwrap(), Rng::new(1));
+    for transition in
+        [step(0, 0, -1.0, Running), step(1, 0, -1.0, Running), step(2, 0, 5.0, Terminated)]
+    {
         agent.act(transition.state, transition.time, &mut rng);
         agent.observe(&transition, &mut rng);
     }
@@ -48,7 +54,9 @@ fn walk(variant: Variant, settings: Settings) -> (Vec<[f64; 2]>, QLearner<Table>
 
 #[test]
 fn the_goal_is_the_demonstrations_state_at_the_same_time() {
-    for (variant, first_value) in [(Variant::Augmented, -1.0), (Variant::Shaped, -1.0 + 0.5 * -7.0 + 9.0)] {
+    for (variant, first_value) in
+        [(Variant::Augmented, -1.0), (Variant::Shaped, -1.0 + 0.5 * -7.0 + 9.0)]
+    {
         let (seen, mut learned) = walk(variant, settings());
         assert_eq!(seen, [[0.0, 9.0], [1.0, 8.0], [2.0, 7.0]]);
         assert_eq!(learned.values(&[0.0, 9.0]), [first_value]);
@@ -65,7 +73,10 @@ fn relabelled_goals_are_consecutive_achieved_states() {
         assert_eq!((state, next), ((copy / 3) as f64, [state + 1.0, goal + 1.0]));
         assert!(goal <= 2.0);
     }
-    assert_eq!(terminal.iter().map(|&[state, goal]| (state, goal <= 2.0)).collect::<Vec<_>>(), [(2.0, true); 3]);
+    assert_eq!(
+        terminal.iter().map(|&[state, goal]| (state, goal <= 2.0)).collect::<Vec<_>>(),
+        [(2.0, true); 3]
+    );
 }
 
 #[test]

@@ -18,7 +18,8 @@ fn truncation_bootstraps_and_termination_does_not() {
 
 #[test]
 fn a_trace_carries_an_error_back_unless_an_exploratory_action_cuts_it() {
-    let favour_zero = || Prior::Initial(Arc::new(state_action_potential(1, 2, |_, action| -(action as f64))));
+    let favour_zero =
+        || Prior::Initial(Arc::new(state_action_potential(1, 2, |_, action| -(action as f64))));
     // δ = 8 at the second step reaches the first as γλδ = 2.
     for (second, first_value) in [(0, 2.0), (1, 0.0)] {
         let mut learner = table(Settings { lambda: 0.5, ..settings() }, favour_zero());
@@ -63,7 +64,9 @@ fn the_other_actions_take_their_share_on_tiles() {
 
 #[test]
 fn ties_are_broken_evenly_and_epsilon_explores() {
-    let tied = Prior::Added(Arc::new(state_action_potential(1, 7, |_, action| f64::from(action % 3 == 0))));
+    let tied = Prior::Added(Arc::new(state_action_potential(1, 7, |_, action| {
+        f64::from(action % 3 == 0)
+    })));
     let settings = Settings { epsilon: 0.35, ..settings() };
     let mut learner = QLearner::new(Table::new(&line()).unwrap(), 7, settings, tied).unwrap();
     let (mut rng, mut explored, mut greedy) = (Rng::new(0), [0.0; 7], [0.0; 7]);
@@ -81,8 +84,11 @@ fn ties_are_broken_evenly_and_epsilon_explores() {
 #[test]
 fn replay_carries_a_reward_back_and_forgets_the_oldest() {
     for (replay_capacity, first_value) in [(3, 2.0), (2, 0.0)] {
-        let mut learner = table(Settings { replay: 100, replay_capacity, ..settings() }, Prior::None);
-        for transition in [step(0, 0, 0.0, Running), step(1, 0, 0.0, Running), step(2, 0, 8.0, Terminated)] {
+        let mut learner =
+            table(Settings { replay: 100, replay_capacity, ..settings() }, Prior::None);
+        for transition in
+            [step(0, 0, 0.0, Running), step(1, 0, 0.0, Running), step(2, 0, 8.0, Terminated)]
+        {
             learner.observe(&transition, &mut Rng::new(0));
         }
         assert_eq!([learner.values(&[0.0])[0], learner.values(&[1.0])[0]], [first_value, 4.0]);
@@ -91,7 +97,10 @@ fn replay_carries_a_reward_back_and_forgets_the_oldest() {
 
 #[test]
 fn replay_only_learns_nothing_until_its_memory_is_full() {
-    let mut learner = table(Settings { replay: 50, replay_capacity: 2, replay_only: true, ..settings() }, Prior::None);
+    let mut learner = table(
+        Settings { replay: 50, replay_capacity: 2, replay_only: true, ..settings() },
+        Prior::None,
+    );
     learner.observe(&step(0, 0, 8.0, Terminated), &mut Rng::new(0));
     assert_eq!(learner.values(&[0.0])[0], 0.0);
     learner.observe(&step(5, 0, 0.0, Terminated), &mut Rng::new(0));
@@ -124,7 +133,8 @@ fn a_snapshot_restores_only_into_a_learner_built_alike() {
 fn values_without_bound_are_noticed() {
     for (reward, diverged) in [(1e6, false), (f64::NAN, true), (-1e300, true)] {
         for replay in [0, 1] {
-            let settings = Settings { replay, replay_only: replay > 0, replay_capacity: 1, ..settings() };
+            let settings =
+                Settings { replay, replay_only: replay > 0, replay_capacity: 1, ..settings() };
             let mut learner = table(settings, Prior::None);
             learner.observe(&step(0, 0, reward, Running), &mut Rng::new(0));
             assert_eq!(learner.has_diverged(), diverged);
@@ -144,9 +154,13 @@ fn an_unsound_setting_is_named() {
         (Settings { initial: f64::INFINITY, ..sound }, "learner.initial"),
         (Settings { replay_only: true, ..sound }, "learner.replay is 0"),
         (Settings { replay: 1, replay_capacity: 0, ..sound }, "learner.replay_capacity is 0"),
-        (Settings { replay: 1, replay_capacity: usize::MAX, ..sound }, "lower learner.replay_capacity"),
+        (
+            Settings { replay: 1, replay_capacity: usize::MAX, ..sound },
+            "lower learner.replay_capacity",
+        ),
     ] {
-        let error = QLearner::new(Table::new(&line()).unwrap(), 2, settings, Prior::None).err().unwrap();
+        let error =
+            QLearner::new(Table::new(&line()).unwrap(), 2, settings, Prior::None).err().unwrap();
         assert!(error.to_string().contains(name), "{error}");
     }
 }

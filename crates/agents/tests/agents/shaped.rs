@@ -9,8 +9,11 @@ use crate::{line, settings, step, table};
 
 #[test]
 fn a_state_potential_is_zero_at_termination_and_kept_at_truncation() {
-    for (status, value) in [(Running, 1.0 + 15.0 - 20.0), (Truncated, 1.0 + 15.0 - 20.0), (Terminated, 1.0 - 20.0)] {
-        let bonus = StateShaping::new(Arc::new(state_potential(1, |state| 10.0 * state[0]))).unwrap();
+    for (status, value) in
+        [(Running, 1.0 + 15.0 - 20.0), (Truncated, 1.0 + 15.0 - 20.0), (Terminated, 1.0 - 20.0)]
+    {
+        let bonus =
+            StateShaping::new(Arc::new(state_potential(1, |state| 10.0 * state[0]))).unwrap();
         let mut agent = Shaped { learner: table(settings(), Prior::None), bonus };
         agent.observe(&step(2, 0, 1.0, status), &mut Rng::new(0));
         assert_eq!(agent.learner.values(&[2.0])[0], value);
@@ -29,13 +32,16 @@ fn nearing_the_goal_pays() {
 
 #[test]
 fn an_episode_follows_the_demonstration_that_starts_nearest_and_then_waits_at_its_end() {
-    let goals = Goals::new(vec![vec![0.0, 1.0], vec![7.0, 8.0, 9.0], vec![7.0]], &line(), 1.0).unwrap();
+    let goals =
+        Goals::new(vec![vec![0.0, 1.0], vec![7.0, 8.0, 9.0], vec![7.0]], &line(), 1.0).unwrap();
     assert_eq!([goals.path_from(&[2.0]), goals.path_from(&[5.0])], [0, 1]);
     assert_eq!([0, 1, 2, 50].map(|time| goals.goal(1, time)[0]), [7.0, 8.0, 9.0, 9.0]);
 }
 
 #[test]
 fn a_real_value_counts_in_parts_of_its_range_and_the_clock_not_at_all() {
-    let goals = Goals::new(vec![vec![0.0; 2]], &[Dimension::real("x", 1.0, 5.0), Dimension::clock(9)], 3.0).unwrap();
+    let goals =
+        Goals::new(vec![vec![0.0; 2]], &[Dimension::real("x", 1.0, 5.0), Dimension::clock(9)], 3.0)
+            .unwrap();
     assert_eq!(goals.distance(&[2.0, 0.0], &[4.0, 7.0]), 1.5);
 }

@@ -13,7 +13,8 @@ fn the_tree_sees_through_noise() {
     let mut rng = Rng::new(0);
     let rule = |x: f64| if x < 0.5 { 3 } else { 1 };
     let states: Vec<f64> = (0..1000).map(|_| rng.uniform(0.0, 1.0)).collect();
-    let actions: Vec<usize> = states.iter().map(|&x| if rng.chance(0.3) { rng.below(4) } else { rule(x) }).collect();
+    let actions: Vec<usize> =
+        states.iter().map(|&x| if rng.chance(0.3) { rng.below(4) } else { rule(x) }).collect();
     let tree = Imitation::new(&states, 1, &actions).unwrap();
     assert!(states.iter().filter(|&&x| tree.action(&[x]) == rule(x)).count() > 970);
 }
@@ -28,7 +29,15 @@ fn the_tree_reproduces_a_clean_demonstration() {
 
 #[test]
 fn the_extra_action_has_its_own_value_and_does_what_the_tree_says() {
-    let learner = || QLearner::new(Table::new(&line()).unwrap(), 3, Settings { epsilon: 1.0, ..settings() }, Prior::None).unwrap();
+    let learner = || {
+        QLearner::new(
+            Table::new(&line()).unwrap(),
+            3,
+            Settings { epsilon: 1.0, ..settings() },
+            Prior::None,
+        )
+        .unwrap()
+    };
     let (mut agent, mut rng) = (ExtraAction::new(learner(), always(1)), Rng::new(0));
     let mut ones = 0;
     for _ in 0..300 {
@@ -52,6 +61,8 @@ fn reuse_follows_the_tree_less_each_episode_and_never_in_evaluation() {
     let mut restored = Reuse::new(table(settings(), Prior::None), always(1));
     restored.restore(&agent.snapshot()).unwrap();
     // 0.99⁶⁹ is a half.
-    assert!((950..1050).contains(&(0..2000).map(|_| restored.act(&[0.0], 0, &mut rng)).sum::<usize>()));
+    assert!(
+        (950..1050).contains(&(0..2000).map(|_| restored.act(&[0.0], 0, &mut rng)).sum::<usize>())
+    );
     assert!((0..20).all(|_| restored.act_greedily(&[0.0], 0, &mut rng) == 0));
 }

@@ -1,0 +1,1 @@
+//! Curves and verdicts as HTML and SVG.

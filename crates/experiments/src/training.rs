@@ -1,0 +1,1 @@
+//! One agent, trained, saved and resumed.

@@ -105,7 +105,7 @@ fn torque(direction: f64) -> usize {
     if direction > 0.0 { 2 } else { 0 }
 }
 
-/// Drives the elbow against the pendulum's angular momentum about the pivot.
+/// Drives the elbow along its own motion and against the upper link's, the more so when straight.
 fn pump(state: &[f64]) -> usize {
-    torque(state[5] - (1.0 + state[2]) * state[4])
+    torque(state[5] - (2.0 + state[2]) * state[4])
 }

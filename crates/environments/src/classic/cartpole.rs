@@ -47,7 +47,7 @@ impl CartPole {
     pub fn demonstrator(&self, kind: Demonstrator) -> Script {
         match kind {
             Demonstrator::Good => Script::new(self.spec.horizon(), balance),
-            Demonstrator::Noisy => Script::noisy(&self.spec, 0.55, balance),
+            Demonstrator::Noisy => Script::noisy(&self.spec, 0.5, balance),
             Demonstrator::Unfinished => Script::new(20, balance),
             Demonstrator::Misleading => Script::new(self.spec.horizon(), |s| 1 - balance(s)),
         }

@@ -80,11 +80,11 @@ fn spec(name: &str) -> Spec {
     Spec::new(name, vec![position, velocity], 3, 200).expect("the bounds are sound")
 }
 
-/// Pushes along the motion, but turns for the goal as soon as it has the energy to get there.
+/// Pushes along the motion, but turns for the goal as soon as it has energy to spare.
 fn swing(state: &[f64]) -> usize {
     // Pushing right conserves this energy. The crest is where the push just balances gravity.
     let energy = |x: f64, v: f64| v * v / 2.0 + GRAVITY / 3.0 * (3.0 * x).sin() - FORCE * x;
-    let crest = energy((FORCE / GRAVITY).acos() / 3.0, 0.015);
+    let crest = energy((FORCE / GRAVITY).acos() / 3.0, 0.04);
     let (position, velocity) = (state[0], state[1]);
     let rightwards = if velocity == 0.0 { position < -0.48 } else { velocity > 0.0 };
     if rightwards || energy(position, velocity) > crest { RIGHT } else { LEFT }

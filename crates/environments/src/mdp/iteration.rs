@@ -5,7 +5,9 @@ use super::table::{Table, greater};
 
 /// Each sweep moves the values this share of the way. Less than all damps the echo of a loop.
 const DAMPING: f64 = 0.875;
-/// Changes under this share of the largest value are rounding.
+/// The share of the largest value that one sweep can lose to rounding.
+const ROUNDING: f64 = 4e-15;
+/// Changes under this share of the largest value are not worth another sweep.
 const SETTLED: f64 = 1e-13;
 /// Differences under this share of the largest value are ties.
 const TIED: f64 = 1e-9;
@@ -26,6 +28,7 @@ impl Table {
         let (mut change, mut before) = (vec![0.0; values.len()], vec![0.0; values.len()]);
         // Rewards that cancel leave rounding behind, however small the values are.
         let least_scale = 1e-3 * self.largest_reward().max(largest(values.iter().copied()));
+        let mut next_look = 8;
         for sweep in 0..sweeps {
             std::mem::swap(&mut change, &mut before);
             self.sweep(gamma, &values, &mut change);
@@ -33,15 +36,17 @@ impl Table {
                 *change -= *value;
                 *value += DAMPING * *change;
             }
-            // Looking costs as much as a sweep.
-            if sweep % 8 != 7 {
+            // Looking costs a few sweeps, and a leap leaves ripples that need time to fade.
+            if sweep < next_look {
                 continue;
             }
+            next_look = sweep + 8 + sweep / 16;
 
             let scale = largest(values.iter().copied()).max(least_scale);
             let off_course =
                 |rate: f64| largest(change.iter().zip(&before).map(|(a, b)| a - rate * b));
-            let leap = if off_course(if gamma < 1.0 { 0.0 } else { 1.0 }) <= SETTLED * scale {
+            let is_steady = gamma == 1.0 && off_course(1.0) <= ROUNDING * scale;
+            let leap = if is_steady || off_course(0.0) <= SETTLED * scale {
                 let tolerance = TIED * scale;
                 change
                     .iter_mut()
@@ -53,9 +58,12 @@ impl Table {
                 }
             } else {
                 // Aitken's method: changes that shrink at one rate add up to a geometric series.
-                let rate = dot(&change, &before) / dot(&before, &before);
-                let is_geometric =
-                    off_course(rate) < 0.1 * (1.0 - rate) * largest(change.iter().copied());
+                let slowest = 1.0 - DAMPING * (1.0 - gamma);
+                let rate = (dot(&change, &before) / dot(&before, &before)).min(slowest);
+                // Only a discount keeps a rate that is blurred by rounding from leaping without bound.
+                let blur = if gamma < 1.0 { ROUNDING * scale } else { 0.0 };
+                let allowance = 0.1 * (1.0 - rate) * off_course(0.0) + blur;
+                let is_geometric = rate < 1.0 && off_course(rate) <= allowance;
                 if is_geometric { DAMPING * rate / (1.0 - rate) } else { 0.0 }
             };
             values.iter_mut().zip(&change).for_each(|(value, change)| *value += leap * change);
@@ -65,12 +73,14 @@ impl Table {
 
     /// The steps until some actions that lead to a better gain have overtaken those now best.
     fn overtaking(&self, values: &[f64], gains: &[f64], tolerance: f64) -> Option<f64> {
+        // Waiting for anything slower would swell the values until their differences were lost.
+        let least_speed = tolerance.max(1e-5 * largest(gains.iter().copied()));
         let choices =
             self.states().enumerate().flat_map(|(s, all)| all.iter().map(move |c| (s, c)));
         let steps = choices.filter_map(|(state, choice)| {
             let speed = self.expect(choice, gains) - gains[state];
             let behind = values[state] + gains[state] - choice.reward - self.expect(choice, values);
-            (speed > tolerance).then(|| behind / speed)
+            (speed > least_speed).then(|| behind / speed)
         });
         // Going twice as far as the first needs takes in many at once.
         steps.min_by(f64::total_cmp).map(|first| 2.0 * first.max(1.0))

@@ -50,35 +50,27 @@ impl Mdp {
             return Err(MdpError::Discount(gamma));
         }
         let table = Table::with(self, |s, a| allowed(s, a).then(|| expected_reward(self, s, a)));
-        let limit = table.settle(gamma, vec![0.0; self.states()])?;
-        let mut solution = Solution::new(self, &table, gamma, &limit);
-        if gamma < 1.0 {
-            return Ok(solution);
-        }
-
-        // Undiscounted, a loop that breaks even keeps whatever value it is given. Denardo (1970)
-        // finds the true bias: among the best actions, seek the greatest gain from a reward of −V.
-        let Limit { mut values, gains, tolerance: gain_tolerance } = limit;
-        let keeps_gain = |solution: &Solution, state: usize, action: usize| {
-            let gain = solution.row(state)[action].gain;
-            allowed(state, action) && gain >= gains[state] - 2.0 * gain_tolerance
-        };
+        let mut values = vec![0.0; self.states()];
         for _ in 0..MAX_CORRECTIONS {
-            let best = Table::with(self, |s, a| solution.is_optimal(s, a).then(|| -values[s]));
-            let correction = best.settle(1.0, vec![0.0; self.states()])?;
-            if largest(correction.gains.iter().copied()) <= solution.tolerance {
-                solution.policy = Solution::new(self, &best, 1.0, &correction).policy;
+            let limit = table.settle(gamma, values)?;
+            let solution = Solution::new(self, &table, gamma, &limit);
+            if gamma < 1.0 {
                 return Ok(solution);
             }
-            values.iter_mut().zip(&correction.gains).for_each(|(value, error)| *value += error);
-            let level = Table::with(self, |s, a| {
-                keeps_gain(&solution, s, a).then(|| expected_reward(self, s, a) - gains[s])
-            });
-            let mut limit = level.settle(1.0, values)?;
-            limit.gains.clone_from(&gains);
-            limit.tolerance = limit.tolerance.max(gain_tolerance);
-            solution = Solution::new(self, &table, 1.0, &limit);
+
+            // Undiscounted, a loop that breaks even keeps whatever value it is given. The error is
+            // the greatest gain that the best actions can draw from a reward of −V.
             values = limit.values;
+            let finite = |state: usize| if limit.gains[state] == 0.0 { values[state] } else { 0.0 };
+            let best = Table::with(self, |s, a| solution.is_optimal(s, a).then(|| -finite(s)));
+            let errors = best.settle(1.0, vec![0.0; self.states()])?;
+            if largest(errors.gains.iter().copied()) <= solution.tolerance {
+                return Ok(Solution {
+                    policy: Solution::new(self, &best, 1.0, &errors).policy,
+                    ..solution
+                });
+            }
+            values.iter_mut().zip(&errors.gains).for_each(|(value, error)| *value += error);
         }
         Err(MdpError::Unsettled)
     }
@@ -116,14 +108,14 @@ impl Solution {
         self.row(state)[action].total(self.tolerance)
     }
 
+    /// The reward a step that the best policy earns for ever: 0 unless V*(s) is infinite.
+    pub fn gain(&self, state: usize) -> f64 {
+        self.values[state].gain
+    }
+
     /// V*(s) − Q*(s, a), which keeps its meaning where both are infinite.
     pub fn regret(&self, state: usize, action: usize) -> f64 {
         self.values[state].excess(self.row(state)[action], self.tolerance)
-    }
-
-    /// By how much the value of `state` exceeds its value in `other`, even where both are infinite.
-    pub fn lead_over(&self, other: &Self, state: usize) -> f64 {
-        self.values[state].excess(other.values[state], self.tolerance.max(other.tolerance))
     }
 
     /// Whether `action` is, or ties with, the best in `state`.

@@ -41,8 +41,11 @@ pub enum Tile {
 /// The column or row that holds a coordinate.
 #[inline]
 pub(super) fn cell(pixels: f64) -> i32 {
-    // `floor` is a library call on baseline x86-64, and truncation equals it above zero.
-    ((pixels + 16.0 * TILE) as i32 >> 4) - 16
+    // From 2¹⁶ to 2¹⁷, the bits of a float above the lowest 40 count sixteens. That makes this
+    // `floor(pixels / 16)` in three instructions, where `floor` itself can be a library call.
+    let sixteens = |number: f64| (number.to_bits() >> 40) as i32;
+    const ORIGIN: f64 = 1.5 * 65536.0;
+    sixteens(ORIGIN + pixels) - sixteens(ORIGIN)
 }
 
 /// The left edge of a column, or the top of a row.
@@ -54,11 +57,11 @@ pub(super) fn edge(cell: i32) -> f64 {
 /// A set of rows, a bit each, so that one `&` tests a body's whole side.
 pub(super) type Rows = u16;
 
-/// The rows from `top` to `bottom`, less any outside the level.
+/// The rows from `top` to `bottom`, less any above the level.
 #[inline]
 pub(super) fn rows(top: i32, bottom: i32) -> Rows {
-    let above = |row: i32| (1 << row.clamp(0, Platformer::ROWS)) - 1;
-    above(bottom + 1) & !above(top)
+    // Nothing gets 32 rows above the level, nor below it at all.
+    (((2_u64 << (bottom + 32)) - (1 << (top + 32))) >> 32) as Rows
 }
 
 /// Which rows of one column hold what.
@@ -107,7 +110,7 @@ impl Level {
         let tiles = &mut self.tiles[index(column)];
         *tiles = [Tile::Sky; ROWS];
         tiles[floor as usize..].fill(Tile::Ground);
-        let ground = rows(floor, Platformer::ROWS);
+        let ground = rows(floor, Platformer::ROWS - 1);
         self.columns[index(column)] =
             Column { solid: ground, footing: ground, ..Column::default() };
     }

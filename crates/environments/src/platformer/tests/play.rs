@@ -36,7 +36,7 @@ fn every_flawed_demonstrator_scores_less_than_the_good_one() {
     let [good, noisy, unfinished, misleading] = Demonstrator::ALL.map(|kind| {
         let mut script = Platformer::new().demonstrator(kind);
         let mut runner = Runner::new(Platformer::new(), 0).limited_to(script.steps);
-        (0..500).map(|_| runner.episode(&mut *script.agent)).sum::<f64>() / 500.0
+        (0..2000).map(|_| runner.episode(&mut *script.agent)).sum::<f64>() / 2000.0
     });
     println!(
         "good {good:.0}, noisy {noisy:.0}, unfinished {unfinished:.0}, misleading {misleading:.0}"

@@ -20,12 +20,14 @@ use ratatui::widgets::Widget;
 
 use super::{Error, signals};
 
+type Backend = CrosstermBackend<BufWriter<Box<dyn Write>>>;
+
 /// The play is over: the person quit, a signal came or the terminal is gone.
 pub(super) struct Stop;
 
 pub(super) struct Screen {
     /// Never dropped: if the terminal is gone, its `Drop` panics while it tries to say so.
-    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Box<dyn Write>>>>>,
+    terminal: ManuallyDrop<Terminal<Backend>>,
     keys: Receiver<KeyEvent>,
     /// The thread that reads keys ends when this is dropped.
     _open: Arc<()>,

@@ -178,3 +178,40 @@ impl<'a, T: Playable> Session<'a, T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use demoshape_environments::{Cliffwalk, Gridworld, MountainCar};
+    use ratatui::crossterm::event::KeyCode;
+
+    use super::*;
+
+    /// The actions that typing `keys` takes, with no tick of the clock.
+    fn actions(task: impl Playable, keys: &str) -> Vec<usize> {
+        let mut session = Session::new(task, None, 0, 1, Pace::default());
+        let mut actions = Vec::new();
+        for key in keys.chars() {
+            match session.press(KeyCode::Char(key).into()) {
+                Ok(true) => session.step(&mut |step, _| actions.push(step.action)),
+                Ok(false) => {}
+                Err(Stop) => break,
+            }
+        }
+        actions
+    }
+
+    #[test]
+    fn each_key_takes_one_step_until_the_person_quits() {
+        assert_eq!(actions(Gridworld::open(9).unwrap(), "wsaD.qw"), [0, 1, 2, 3, 3]);
+    }
+
+    #[test]
+    fn keys_that_the_task_does_not_use_take_no_step() {
+        assert_eq!(actions(Cliffwalk::new(9).unwrap(), ".dwx+7a"), [1, 0]);
+    }
+
+    #[test]
+    fn keys_take_steps_only_while_the_clock_is_paused() {
+        assert_eq!(actions(MountainCar::new(), "ddp.sapd"), [2, 1, 0]);
+    }
+}

@@ -60,7 +60,7 @@ impl<T: Playable> Session<'_, T> {
 
     fn banner(&self) -> Option<String> {
         match self.phase {
-            Phase::Ready if !self.clock.stepwise => Some("Press an arrow key to start".into()),
+            Phase::Ready if !self.clock.stepwise => Some("Press ← or → to start".into()),
             Phase::Over => Some(format!("Episode over, with a return of {}", self.total)),
             _ => None,
         }

@@ -83,6 +83,14 @@ impl Flat {
         });
     }
 
+    pub(crate) fn append(&mut self, more: Self) {
+        if self.marks.is_empty() {
+            *self = more;
+        } else {
+            (0..more.marks.len()).for_each(|index| self.push(more.episode(index)));
+        }
+    }
+
     fn ranges(&self, index: usize) -> [Range<usize>; 3] {
         let from = index.checked_sub(1).map_or_else(Mark::default, |before| self.marks[before]);
         let to = self.marks[index];
@@ -132,6 +140,12 @@ pub(crate) fn check_dimension(state_dim: usize) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn first_not_finite(values: &[f64]) -> Option<usize> {
+    // A loop with no early exit runs on vectors.
+    let all_finite = values.iter().fold(true, |all, value| all & (value.abs() <= f64::MAX));
+    if all_finite { None } else { values.iter().position(|value| !value.is_finite()) }
+}
+
 fn count_states(states: &[f64], state_dim: usize) -> Result<usize> {
     if states.is_empty() || !states.len().is_multiple_of(state_dim) {
         return Err(invalid!("{} values do not make states of {state_dim} each", states.len()));
@@ -152,7 +166,7 @@ fn check_episode(episode: Episode<'_>, state_dim: usize) -> Result<()> {
     }
     let rewards = episode.rewards.unwrap_or_default();
     for (name, values, width) in [("state", episode.states, state_dim), ("reward", rewards, 1)] {
-        if let Some(at) = values.iter().position(|value| !value.is_finite()) {
+        if let Some(at) = first_not_finite(values) {
             let error = invalid!("the {name} holds {}, which is not a finite number", values[at]);
             return Err(error.at(format!("step {}", at / width)));
         }
@@ -285,11 +299,11 @@ impl Demonstrations {
         !self.0.rewards.is_empty()
     }
 
-    /// Whether these are trajectories. Unordered pairs are held as episodes of one state each,
-    /// so this is false when most episodes are such.
+    /// Whether these are trajectories. Unordered pairs are held as episodes of one state and
+    /// no end, so this is false when most episodes are such.
     pub fn is_ordered(&self) -> bool {
         let lone = self.episodes().filter(|episode| episode.states.len() == self.state_dim());
-        2 * lone.count() <= self.episodes().len()
+        2 * lone.filter(|episode| episode.end.is_none()).count() <= self.episodes().len()
     }
 
     /// The mean return of the episodes that have rewards. Unordered pairs have none.
@@ -312,6 +326,11 @@ impl Demonstrations {
             left -= kept.steps(self.state_dim());
             Some(kept)
         }))
+    }
+
+    /// The states of all episodes, row after row.
+    pub(crate) fn all_states(&self) -> &[f64] {
+        &self.0.states
     }
 
     /// Demonstrations made of sound parts of these, which need no second check.

@@ -55,6 +55,12 @@ impl Error {
         self
     }
 
+    /// The same error, in this place unless it has one.
+    pub(crate) fn or_at(self, place: impl Display) -> Self {
+        let is_placed = matches!(&self, Self::Invalid { place, .. } if !place.is_empty());
+        if is_placed { self } else { self.at(place) }
+    }
+
     pub(crate) fn help(mut self, text: impl Display) -> Self {
         if let Self::Invalid { help, .. } = &mut self {
             *help = Some(text.to_string());

@@ -26,9 +26,9 @@ impl Demonstrations {
                 return Err(self.place(error, index, Some(step)));
             }
             for (step, state) in episode.states.chunks_exact(ours).enumerate() {
-                for &(at, Dimension { name, low, high, .. }) in &whole {
+                for &(at, dimension @ Dimension { name, low, high, .. }) in &whole {
                     let value = state[at];
-                    if value.fract() != 0.0 || value < *low || value > *high {
+                    if !fits(dimension, value) {
                         let error = invalid!(
                             "{name} is {value}, but in {task} it is a whole number from {low} to {high}"
                         );
@@ -39,4 +39,9 @@ impl Demonstrations {
         }
         Ok(())
     }
+}
+
+pub(crate) fn fits(dimension: &Dimension, value: f64) -> bool {
+    let Dimension { kind, low, high, .. } = *dimension;
+    kind == Kind::Real || value.fract() == 0.0 && (low..=high).contains(&value)
 }

@@ -1,16 +1,23 @@
 #![doc = include_str!("../README.md")]
 
+mod check;
 pub mod container;
 mod data;
 mod error;
 mod files;
 mod fit;
 mod inspect;
+mod layout;
+mod read;
 mod recorder;
+mod report;
 mod save;
+mod table;
 
+pub use check::{Code, Finding};
 pub use data::{Demonstrations, Episode};
 pub use error::{Error, Result};
 pub use files::{MAX_BYTES, read_text, write_file};
-pub use inspect::{Code, Columns, Finding, Inspection, Options, inspect, load};
+pub use inspect::{Inspection, Options, inspect, load};
+pub use layout::Columns;
 pub use recorder::{Recorder, record};

@@ -1,0 +1,209 @@
+//! Replaying whole episodes through a task's model, row by row.
+
+use std::ops::Range;
+
+use demoshape_core::Spec;
+
+use super::dynamics::{Dynamics, Link};
+use super::tally::Tally;
+use crate::{Demonstrations, Episode};
+
+/// Replays `demonstrations` as they are or, if `shifted`, with each action moved up a row.
+pub(super) fn walk<'a>(
+    demonstrations: &'a Demonstrations,
+    dynamics: &Dynamics<'_>,
+    spec: &Spec,
+    shifted: bool,
+) -> Tally<'a> {
+    let mut tally = Tally::default();
+    for (index, episode) in demonstrations.episodes().enumerate() {
+        let episode = if shifted { realigned(episode, spec.state_dim()) } else { episode };
+        Walk { episode, index, dynamics, spec, shifted }.run(&mut tally);
+    }
+    tally
+}
+
+/// Whether the actions fit far better when each is taken as the one that led to its row.
+pub(super) fn looks_shifted(demonstrations: &Demonstrations, dynamics: &Dynamics<'_>) -> bool {
+    const SAMPLE: usize = 20_000;
+    /// A step that cannot happen counts as this likely, so that one slip does not decide.
+    const SLIP: f64 = 1e-6;
+    const ODDS: f64 = 1e5;
+    let state_dim = demonstrations.state_dim();
+    let pairs = demonstrations.episodes().flat_map(|episode| {
+        let states = episode.states.windows(2 * state_dim).step_by(state_dim);
+        states.zip(episode.actions.unwrap_or_default().windows(2))
+    });
+    let log_odds = pairs.filter(|(_, actions)| actions[0] != actions[1]).take(SAMPLE).map(
+        |(states, actions)| {
+            let (state, next) = states.split_at(state_dim);
+            let link =
+                |action| Link { state, action: Some(action), next: Some(next), reward: None };
+            let likelihood = |action| dynamics.replay(link(action)).probability.max(SLIP);
+            (likelihood(actions[1]) / likelihood(actions[0])).ln()
+        },
+    );
+    log_odds.sum::<f64>() > ODDS.ln()
+}
+
+/// The episode whose rows each held the step that led to them. Its first step has no state to
+/// begin in, and is lost.
+fn realigned(episode: Episode<'_>, state_dim: usize) -> Episode<'_> {
+    let Some(actions) = episode.actions else { return episode };
+    let states = &episode.states[..actions.len() * state_dim];
+    Episode {
+        states,
+        actions: Some(&actions[1..]),
+        rewards: episode.rewards.map(|rewards| &rewards[1..]),
+        end: episode.end.filter(|_| states.len() == episode.states.len()),
+        ..episode
+    }
+}
+
+/// One episode as the file has it, which may turn out to be several.
+struct Walk<'a, 'b> {
+    episode: Episode<'a>,
+    index: usize,
+    dynamics: &'b Dynamics<'b>,
+    spec: &'b Spec,
+    shifted: bool,
+}
+
+impl<'a> Walk<'a, '_> {
+    fn run(&self, tally: &mut Tally<'a>) {
+        let (rows, steps) = (self.rows(), self.episode.steps(self.spec.state_dim()));
+        // Rows that repeat to the end are padding, and begin no episode.
+        let last_change = (1..rows).rfind(|&row| self.state(row) != self.state(row - 1));
+        let (mut start, mut row) = (0, 0);
+        while row < steps {
+            let link = self.link(row);
+            let mut verdict = self.dynamics.replay(link);
+            if verdict.follows() && (verdict.can_end || !verdict.reward_fits) {
+                verdict = self.dynamics.replay_warily(link);
+            }
+            tally.steps += 1;
+            let is_late = row - start == self.spec.horizon();
+            let mut next = row + 1;
+            if link.next.is_some() && (!verdict.follows() || is_late) && self.restarts(start, row) {
+                tally.unmarked += 1;
+                self.close(tally, start..next, if self.shifted { row } else { next });
+                start = next;
+            } else if !verdict.follows() {
+                tally.miss(self.index, row);
+            } else {
+                tally.foreign_rewards += usize::from(!verdict.reward_fits);
+                tally.paid(verdict.reward, verdict.can_end);
+                if verdict.must_end() && next < steps {
+                    let after = next;
+                    let resumed =
+                        (after..last_change.unwrap_or(0)).find(|&row| self.resumes(row, after));
+                    next = resumed.unwrap_or(rows);
+                    tally.unmarked += usize::from(resumed.is_some());
+                    let is_dummy = next == after + 1 && !self.shifted && link.action.is_some();
+                    tally.rows_after_end += next.saturating_sub(after + 1) + usize::from(is_dummy);
+                    tally.close(self.piece(start..after + 1, after), Some(true));
+                    start = next;
+                }
+            }
+            row = next;
+        }
+        if start < rows {
+            self.close(tally, start..rows, steps);
+        }
+    }
+
+    /// Adds the episode of `rows`, whose steps stop at `stop`, and settles how it ended.
+    fn close(&self, tally: &mut Tally<'a>, rows: Range<usize>, mut stop: usize) {
+        if stop == rows.end && rows.len() - 1 == self.spec.horizon() {
+            // The task stopped before this action, so it is a stand-in beside the final state.
+            stop -= 1;
+            tally.rows_after_end += usize::from(self.episode.actions.is_some());
+        }
+        let piece = self.piece(rows.clone(), stop);
+        let is_pair = rows.len() == 1 && self.rows() == 1 && piece.end.is_none();
+        let terminated =
+            stop.checked_sub(1).filter(|&last| last >= rows.start && !is_pair).and_then(|last| {
+                let mut link = self.link(last);
+                link.next = link.next.filter(|_| stop < rows.end);
+                let mut verdict = self.dynamics.replay_warily(link);
+                if link.action.is_none() && !verdict.can_end {
+                    // Without actions, the final state may be there or not.
+                    let unseen =
+                        Link { state: self.state(stop), action: None, next: None, reward: None };
+                    verdict.can_end =
+                        piece.end.is_none_or(|end| end == demoshape_core::Status::Terminated)
+                            && self.dynamics.replay_warily(unseen).can_end;
+                }
+                if verdict.can_end {
+                    tally.paid(verdict.reward, true);
+                }
+                (verdict.follows() && verdict.can_end != verdict.can_go_on)
+                    .then_some(verdict.can_end)
+            });
+        tally.close(piece, terminated);
+    }
+
+    /// Whether a new episode explains the row after `row` better than the one since `start` does.
+    fn restarts(&self, start: usize, row: usize) -> bool {
+        let link = self.link(row);
+        let ended = || !self.shifted && self.dynamics.replay(Link { next: None, ..link }).can_end;
+        let length = row - start + usize::from(!self.shifted);
+        let timed_out = (self.spec.horizon()..=self.spec.horizon() + 1).contains(&length);
+        // If another action leads there, it is the action that is wrong.
+        let jumped =
+            || row > start && !self.dynamics.replay(Link { action: None, ..link }).follows();
+        self.begins(row + 1) && (timed_out || ended() || jumped())
+    }
+
+    /// Whether an episode begins at `row`, once the one before has ended at the row `after`.
+    fn resumes(&self, row: usize, after: usize) -> bool {
+        let goes_on = || self.dynamics.replay(self.link(row)).follows();
+        let jumped = || row > after && !self.dynamics.replay(self.link(row - 1)).follows();
+        let model = self.dynamics.model;
+        if model.can_start(self.state(row)) { goes_on() } else { self.begins(row) && jumped() }
+    }
+
+    /// Whether an episode can begin at `row`. A recording that left out its first state once may
+    /// do so again, and then any state will do that the task goes on from.
+    fn begins(&self, row: usize) -> bool {
+        let model = self.dynamics.model;
+        model.can_start(self.state(row))
+            || row + 1 < self.rows()
+                && !model.can_start(self.state(0))
+                && self.dynamics.replay(self.link(row)).can_go_on
+    }
+
+    fn rows(&self) -> usize {
+        self.episode.states.len() / self.spec.state_dim()
+    }
+
+    fn state(&self, row: usize) -> &'a [f64] {
+        &self.episode.states[row * self.spec.state_dim()..][..self.spec.state_dim()]
+    }
+
+    fn link(&self, row: usize) -> Link<'a> {
+        let state_dim = self.spec.state_dim();
+        Link {
+            state: self.state(row),
+            action: self.episode.actions.and_then(|actions| actions.get(row).copied()),
+            next: self.episode.states.get((row + 1) * state_dim..(row + 2) * state_dim),
+            reward: self.episode.rewards.and_then(|rewards| rewards.get(row).copied()),
+        }
+    }
+
+    /// The episode of `rows`, whose steps stop at `stop`.
+    fn piece(&self, rows: Range<usize>, stop: usize) -> Episode<'a> {
+        let (Episode { states, actions, rewards, end, seed }, width) =
+            (self.episode, self.spec.state_dim());
+        let is_whole = stop == self.episode.steps(width) && rows.end == self.rows();
+        let steps = rows.start..stop.max(rows.start);
+        Episode {
+            states: &states[rows.start * width..rows.end * width],
+            actions: actions.map(|actions| &actions[steps.clone()]),
+            rewards: rewards
+                .map(|rewards| if is_whole { &rewards[steps.start..] } else { &rewards[steps] }),
+            end: end.filter(|_| rows.end == self.rows()),
+            seed: seed.filter(|_| rows.start == 0),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Which column means what.
+
+use std::collections::{BTreeMap, HashMap};
+
+use demoshape_core::Environment;
+
+use super::guess::Guess;
+use super::names::{Role, is_number, means_next, role_of, words};
+use super::{Columns, list};
+use crate::Result;
+use crate::error::invalid;
+use crate::read::natural_order;
+use crate::table::{Column, Table};
+
+/// The places of the columns that have each role.
+#[derive(Default)]
+pub(super) struct Roles(BTreeMap<Role, Vec<usize>>);
+
+impl Roles {
+    /// The roles in `tables`, which all have the same columns.
+    pub(super) fn of(
+        tables: &[Table],
+        given: &Columns,
+        task: Option<&dyn Environment>,
+    ) -> Result<Self> {
+        let columns = &tables[0].columns;
+        let mut roles = Self::default();
+        let found = given.find(columns)?;
+        found.iter().for_each(|&(at, role)| roles.add(role, at));
+        let free: Vec<_> =
+            (0..columns.len()).filter(|at| found.iter().all(|f| f.0 != *at)).collect();
+        let named: Vec<_> = columns.iter().map(|column| role_of(&column.name)).collect();
+        let states_are_named =
+            given.gives(Role::State) || free.iter().any(|&at| named[at] == Some(Role::State));
+        let as_in_task = match task {
+            Some(task) if !states_are_named => named_as_in_task(columns, &free, task),
+            _ => Vec::new(),
+        };
+        as_in_task.iter().for_each(|&at| roles.add(Role::State, at));
+
+        let mut unknown = Vec::new();
+        for &at in free.iter().filter(|at| !as_in_task.contains(at)) {
+            let all = || tables.iter().map(|table| &table.columns[at]);
+            let has_numbers = all().any(Column::has_numbers);
+            let is_blank = !has_numbers && all().all(|column| column.flaw.is_none());
+            // Among unknown names, `r` and `d` may as well be a row or a distance.
+            let is_weak = ["r", "d"].contains(&&*columns[at].name.to_lowercase());
+            match named[at].filter(|_| states_are_named || !is_weak) {
+                Some(role) if given.gives(role) => {}
+                Some(Role::State) => roles.add(Role::State, at),
+                Some(_) if is_blank => {}
+                Some(Role::Step | Role::Seed | Role::Next) if !has_numbers => {}
+                Some(role) => roles.add(role, at),
+                None if has_numbers => unknown.push(at),
+                None => {}
+            }
+        }
+        // An array of another length, such as each episode's return, is no part of a state.
+        let steps = roles[Role::Action].iter().map(|&at| columns[at].rows).next();
+        let fewest = steps.or(unknown.iter().map(|&at| columns[at].rows.div_ceil(2)).max());
+        unknown.retain(|&at| Some(columns[at].rows) >= fewest);
+
+        if !given.gives(Role::State) && states_are_named {
+            roles.settle_named_states(columns, task)?;
+        }
+        for role in [Role::Action, Role::Reward].into_iter().filter(|&role| !given.gives(role)) {
+            roles.settle_rivals(role, columns)?;
+        }
+        let seeks_action = roles[Role::Action].is_empty() && !given.gives(Role::Action);
+        let guess = Guess { tables, states: &roles[Role::State], unknown, seeks_action };
+        let (states, action) = guess.decide(task)?;
+        if states.is_empty() {
+            // An array that could not be read is the likelier cause.
+            let unread = columns.iter().find(|c| c.flaw.as_ref().is_some_and(|f| f.row.is_none()));
+            unread.map_or(Ok(()), Column::check)?;
+            return Err(invalid!("no column holds a state").help(format!(
+                "name the state with --columns state=...; the columns are {}",
+                list(columns.iter().map(|column| &column.name))
+            )));
+        }
+        roles.0.insert(Role::State, states);
+        action.into_iter().for_each(|at| roles.add(Role::Action, at));
+        if !given.gives(Role::Next) {
+            roles.match_next_to_state(columns, given);
+        }
+        Ok(roles)
+    }
+
+    fn add(&mut self, role: Role, at: usize) {
+        self.0.entry(role).or_default().push(at);
+    }
+
+    /// The names of the columns with each role. Those with none are ignored.
+    pub(super) fn names(&self, columns: &[Column]) -> BTreeMap<Role, Vec<String>> {
+        let mut roles = self.0.clone();
+        roles.remove(&Role::Ignore);
+        let mut unused = vec![true; columns.len()];
+        roles.values().flatten().for_each(|&at| unused[at] = false);
+        roles.insert(Role::Ignore, (0..columns.len()).filter(|&at| unused[at]).collect());
+        let name = |at: usize| columns[at].name.clone();
+        let used = roles.into_iter().filter(|(_, places)| !places.is_empty());
+        used.map(|(role, places)| (role, places.into_iter().map(name).collect())).collect()
+    }
+
+    /// Picks one family, such as `obs_*` or `state_*`, and puts numbered columns in order.
+    fn settle_named_states(
+        &mut self,
+        columns: &[Column],
+        task: Option<&dyn Environment>,
+    ) -> Result<()> {
+        let mut states = self[Role::State].to_vec();
+        // In (s, a, r, s2), the second is the state that follows.
+        if let [first, second] = states[..]
+            && let (a, b) = (words(&columns[first].name), words(&columns[second].name))
+            && b.len() == 2
+            && (b[..1] == a || b[0] == a[0] && columns[first].width() > 1)
+            && ["1", "2"].contains(&b[1].as_str())
+            && columns[first].width() == columns[second].width()
+        {
+            states.pop();
+            self.add(Role::Next, second);
+        }
+        let mut families: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for at in states {
+            families.entry(words(&columns[at].name).remove(0)).or_default().push(at);
+        }
+        let mut families: Vec<_> = families.into_values().collect();
+        let fits = |family: &Vec<usize>| {
+            task.is_some_and(|t| t.spec().state_dim() == width(columns, family))
+        };
+        if families.iter().any(fits) {
+            families.retain(fits);
+        }
+        let [family] = &mut families[..] else {
+            return Err(rivals(Role::State, families.iter().map(|family| family[0]), columns));
+        };
+        if family.iter().all(|&at| words(&columns[at].name).last().is_some_and(|w| is_number(w))) {
+            family.sort_by_cached_key(|&at| natural_order(&columns[at].name.to_lowercase()));
+        }
+        self.0.insert(Role::State, std::mem::take(family));
+        Ok(())
+    }
+
+    /// Leaves one column, or the parts of one, in a role that allows no more.
+    fn settle_rivals(&mut self, role: Role, columns: &[Column]) -> Result<()> {
+        let places = self.0.entry(role).or_default();
+        let is_plain = |at: usize| columns[at].name.to_lowercase().contains(&role.to_string());
+        for better in [&(|at: usize| columns[at].has_numbers()) as &dyn Fn(_) -> _, &is_plain] {
+            if places.iter().any(|&at| better(at)) {
+                places.retain(|&at| better(at));
+            }
+        }
+        let is_part = |name: &str| name.contains('.') || name.contains(|c: char| c.is_numeric());
+        if places.len() > 1 && !places.iter().all(|&at| is_part(&columns[at].name)) {
+            return Err(rivals(role, places.iter().copied(), columns));
+        }
+        Ok(())
+    }
+
+    /// Puts the next state's columns in the order of the state's, or drops them if they differ.
+    fn match_next_to_state(&mut self, columns: &[Column], given: &Columns) {
+        let key = |at: usize| {
+            let mut words = words(&columns[at].name);
+            words.retain(|word| !means_next(word));
+            words
+        };
+        let by_key: HashMap<_, _> = self[Role::Next].iter().map(|&at| (key(at), at)).collect();
+        let matched = self[Role::State].iter().map(|&at| by_key.get(&key(at)).copied()).collect();
+        let next = match matched {
+            Some(matched) => matched,
+            None if given.gives(Role::State) => Vec::new(),
+            None => self[Role::Next].to_vec(),
+        };
+        let fits = width(columns, &next) == width(columns, &self[Role::State]);
+        self.0.insert(Role::Next, if fits { next } else { Vec::new() });
+    }
+}
+
+impl std::ops::Index<Role> for Roles {
+    type Output = [usize];
+
+    fn index(&self, role: Role) -> &[usize] {
+        self.0.get(&role).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub(super) fn width(columns: &[Column], places: &[usize]) -> usize {
+    places.iter().map(|&at| columns[at].width()).sum()
+}
+
+/// The column for each of the task's dimensions, if all are there under its own names.
+fn named_as_in_task(columns: &[Column], free: &[usize], task: &dyn Environment) -> Vec<usize> {
+    let key = |name: &str| words(name).concat();
+    let mut by_name: HashMap<_, _> = free.iter().map(|&at| (key(&columns[at].name), at)).collect();
+    by_name.retain(|name, _| !is_number(name));
+    let dimensions = task.spec().dimensions().iter();
+    let places = dimensions.map(|dimension| by_name.remove(&key(&dimension.name)));
+    places.collect::<Option<_>>().unwrap_or_default()
+}
+
+fn rivals(role: Role, places: impl Iterator<Item = usize>, columns: &[Column]) -> crate::Error {
+    let names = list(places.map(|at| &columns[at].name));
+    invalid!("more than one column could be the {role}: {names}")
+        .help(format!("choose with --columns {role}=..."))
+}

@@ -1,0 +1,210 @@
+//! JSON Lines, a JSON list of records, and a JSON object of columns.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::cell::add_string;
+use super::is_aside;
+use crate::Result;
+use crate::error::invalid;
+use crate::table::{Budget, Column, Origin, Table, check_columns};
+
+pub(super) fn read(name: &str, text: &str, budget: &Budget) -> Result<Table> {
+    let mut origin = Origin::new(name);
+    let mut sheet = Sheet::default();
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Json>();
+    let (mut offset, mut line) = (0, 1);
+    let here = |error: crate::Error| error.at(name);
+    while let Some(value) = values.next() {
+        let value = value.map_err(|cause| {
+            let fault = if cause.is_eof() { "is cut off" } else { "is not valid JSON" };
+            here(invalid!("the file {fault}: {cause}"))
+        })?;
+        let rest = &text[values.byte_offset()..];
+        if offset == 0 && rest.trim_start().is_empty() {
+            return Ok(Table::new(origin, whole_file(&value, "", budget).map_err(here)?));
+        }
+        line += text[offset..values.byte_offset()].bytes().filter(|&byte| byte == b'\n').count();
+        offset = values.byte_offset();
+        origin.note_line(sheet.rows, line);
+        sheet.add_row(&value, "", budget).map_err(here)?;
+    }
+    Ok(Table::new(origin, sheet.columns))
+}
+
+/// The columns of a file that is one value: the items of its outermost lists are rows.
+fn whole_file(value: &Json, path: &str, budget: &Budget) -> Result<Vec<Column>> {
+    let rows = match value {
+        Json::List(rows) => rows,
+        Json::Object(fields) => {
+            let mut columns = Vec::new();
+            for (key, value) in fields.iter().filter(|(key, _)| !is_aside(key)) {
+                columns.extend(whole_file(value, &join(path, key), budget)?);
+                check_columns(columns.len())?;
+            }
+            return Ok(columns);
+        }
+        single => std::slice::from_ref(single),
+    };
+    let mut sheet = Sheet::default();
+    rows.iter().try_for_each(|row| sheet.add_row(row, path, budget))?;
+    Ok(sheet.columns)
+}
+
+fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.into() } else { format!("{path}.{key}") }
+}
+
+/// A column for each path that leads to values.
+#[derive(Default)]
+struct Sheet {
+    columns: Vec<Column>,
+    by_path: HashMap<String, usize>,
+    /// For each column whose row under way is a list of lists, the outer list's length.
+    outer: Vec<Option<usize>>,
+    rows: usize,
+}
+
+impl Sheet {
+    fn add_row(&mut self, row: &Json, path: &str, budget: &Budget) -> Result<()> {
+        match row {
+            // A tuple such as [state, action, reward] has a column for each place.
+            Json::List(items) if path.is_empty() && is_tuple(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.add(item, &mut (index + 1).to_string(), None, 0, budget)?;
+                }
+            }
+            _ => self.add(row, &mut path.into(), None, 0, budget)?,
+        }
+        budget.claim(&[self.columns.len()])?;
+        for (column, outer) in self.columns.iter_mut().zip(&mut self.outer) {
+            let count = column.values.len() - column.stops.last().unwrap_or(&column.rows);
+            if count == 0 {
+                column.values.push(f64::NAN);
+            } else if let Some(outer) = outer.take()
+                && *column.inner.get_or_insert(count.div_ceil(outer)) * outer != count
+            {
+                column.spoil(|| "the lists in this row differ in length".into());
+            }
+            column.end_row();
+        }
+        self.rows += 1;
+        Ok(())
+    }
+
+    fn add(
+        &mut self,
+        value: &Json,
+        path: &mut String,
+        outer: Option<usize>,
+        depth: usize,
+        budget: &Budget,
+    ) -> Result<()> {
+        match value {
+            Json::Object(fields) => {
+                for (key, value) in fields.iter().filter(|(key, _)| !is_aside(key)) {
+                    let length = path.len();
+                    path.extend([if length > 0 { "." } else { "" }, key]);
+                    self.add(value, path, outer, depth, budget)?;
+                    path.truncate(length);
+                }
+            }
+            Json::List(items) => {
+                for item in items {
+                    self.add(item, path, outer.or(Some(items.len())), depth + 1, budget)?;
+                }
+            }
+            Json::Number(number) => {
+                self.column(path, outer.filter(|_| depth > 1), budget)?.values.push(*number);
+            }
+            Json::Text(text) => {
+                add_string(self.column(path, outer.filter(|_| depth > 1), budget)?, text);
+            }
+            // A null in place of a list or an object makes no column of its own.
+            Json::Null if depth == 0 => {}
+            Json::Null => self.column(path, None, budget)?.values.push(f64::NAN),
+        }
+        Ok(())
+    }
+
+    fn column(&mut self, path: &str, outer: Option<usize>, budget: &Budget) -> Result<&mut Column> {
+        let index = match self.by_path.get(path) {
+            Some(&index) => index,
+            None => {
+                check_columns(self.columns.len() + 1)?;
+                budget.claim(&[self.rows + path.len()])?;
+                let named = Column::new(if path.is_empty() { "1" } else { path });
+                self.columns.push(named.with(self.rows, vec![f64::NAN; self.rows]));
+                self.outer.push(None);
+                *self.by_path.entry(path.into()).or_insert(self.columns.len() - 1)
+            }
+        };
+        self.outer[index] = outer.or(self.outer[index]);
+        Ok(&mut self.columns[index])
+    }
+}
+
+fn is_tuple(items: &[Json]) -> bool {
+    items.iter().any(|item| matches!(item, Json::Number(_) | Json::Text(_)))
+}
+
+/// A JSON value whose keys keep their order, which is the order of a state's values.
+enum Json {
+    Null,
+    Number(f64),
+    Text(String),
+    List(Vec<Json>),
+    Object(Vec<(String, Json)>),
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(JsonVisitor)
+    }
+}
+
+struct JsonVisitor;
+
+impl<'de> Visitor<'de> for JsonVisitor {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Json, E> {
+        Ok(Json::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Json, E> {
+        Ok(Json::Number(value.into()))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Json, E> {
+        Ok(Json::Number(value as f64))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Json, E> {
+        Ok(Json::Number(value as f64))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Json, E> {
+        Ok(Json::Number(value))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Json, E> {
+        Ok(Json::Text(value.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Json, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Json::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Json, A::Error> {
+        let fields = std::iter::from_fn(|| fields.next_entry().transpose());
+        fields.collect::<Result<_, _>>().map(Json::Object)
+    }
+}

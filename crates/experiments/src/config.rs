@@ -7,7 +7,7 @@ use demoshape_demonstrations::read_text;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{Error, Result};
+use crate::{Budget, Error, Result};
 
 /// The most bytes in an experiment file or a map.
 pub(crate) const MAX_TEXT: u64 = 32 << 20;
@@ -193,6 +193,11 @@ impl Config {
     /// Sets one key, such as `learner.alpha`. Text needs no quotes, and a list no brackets.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         self.put(key, value.trim().parse().unwrap_or_else(|_| Value::from(value)))
+    }
+
+    /// The length of a run, once the defaults are filled in.
+    pub fn budget(&self) -> Budget {
+        self.steps.map_or(Budget::Episodes(self.episodes.unwrap_or(1)), Budget::Steps)
     }
 
     fn put(&mut self, key: &str, value: Value) -> Result<()> {

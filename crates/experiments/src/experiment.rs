@@ -138,7 +138,7 @@ impl Experiment {
 
     /// The length of each run.
     pub fn budget(&self) -> Budget {
-        self.config.steps.map_or(Budget::Episodes(self.config.episodes.unwrap_or(1)), Budget::Steps)
+        self.config.budget()
     }
 
     /// The best possible mean return, if the task is finite.
@@ -207,7 +207,7 @@ fn gather(task: &Task, config: &Config) -> Result<(Demonstrations, Vec<Finding>)
     Ok((Demonstrations::merge(parts)?, findings))
 }
 
-fn check(config: &Config) -> Result<()> {
+pub(crate) fn check(config: &Config) -> Result<()> {
     let whole = |value: Option<u64>| value.map(|value| value as f64);
     let count = |value: Option<usize>| value.map(|value| value as f64);
     for (key, value, least, most) in [

@@ -1,1 +1,100 @@
-//! Finished runs, kept on disk.
+//! Finished runs kept on disk, so that long work can stop and start again.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use demoshape_demonstrations::container::{self, Kind};
+use demoshape_demonstrations::{Error as FileError, write_file};
+use twox_hash::XxHash3_128;
+
+use crate::{Budget, Comparison, Config, Experiment, Progress, Result, Run};
+
+const RUN: Kind = Kind::new("run", 1);
+
+/// The `runs` folder inside a folder of results. It can hold the runs of any number of experiments.
+///
+/// A run is known by its method, its seed, the settings, the content of the demonstrations and this
+/// crate's version. A task or a recipe of your own is known by its name, so rename it when it changes.
+#[derive(Clone, Debug)]
+pub struct Store {
+    runs: PathBuf,
+}
+
+impl Store {
+    /// Makes the folders if they are missing, and checks that they can be written.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let runs = folder.as_ref().join("runs");
+        fs::create_dir_all(&runs).map_err(|cause| FileError::Io {
+            verb: "write",
+            path: runs.clone(),
+            cause,
+        })?;
+        check_writable(runs.join("*.run"), true)?;
+        Ok(Self { runs })
+    }
+
+    /// How many of the experiment's runs have a file here.
+    pub fn kept(&self, experiment: &Experiment) -> Result<usize> {
+        let path_of = self.paths(experiment)?;
+        Ok(experiment
+            .jobs()
+            .iter()
+            .filter(|(method, seed)| path_of(method, *seed).exists())
+            .count())
+    }
+
+    /// [`Experiment::compare`], which skips the runs that are here and keeps each one that ends.
+    pub fn compare(&self, experiment: &Experiment, progress: &Progress) -> Result<Comparison> {
+        let path_of = self.paths(experiment)?;
+        let (Budget::Steps(budget) | Budget::Episodes(budget)) = experiment.budget();
+        experiment.compare_with(|method, seed| {
+            let path = path_of(method, seed);
+            // A file that is missing or damaged costs no more than its run.
+            if let Ok(run) = container::read::<Run>(&path, RUN)
+                && (run.method.as_str(), run.seed) == (method, seed)
+            {
+                progress.advance(budget);
+                return Ok(run);
+            }
+            let run = experiment.run(method, seed, progress)?;
+            container::write(&path, true, RUN, &run)?;
+            Ok(run)
+        })
+    }
+
+    /// The file of each method and seed.
+    fn paths(&self, experiment: &Experiment) -> Result<impl Fn(&str, u64) -> PathBuf + Sync> {
+        // Which other runs there are, and where the demonstrations came from, changes no run.
+        let settings = Config {
+            methods: None,
+            seeds: None,
+            seed: None,
+            demo: Default::default(),
+            ..experiment.config().clone()
+        };
+        let causes = (
+            env!("CARGO_PKG_VERSION"),
+            settings.to_toml()?,
+            crate::training::Shape::of(experiment.task().spec()),
+            experiment.demonstrations(),
+        );
+        let shared = XxHash3_128::oneshot(&container::encode(RUN, &causes)?);
+        Ok(move |method: &str, seed: u64| {
+            let fingerprint = XxHash3_128::oneshot(format!("{shared} {method} {seed}").as_bytes());
+            self.runs.join(format!("{fingerprint:032x}.run"))
+        })
+    }
+}
+
+/// Fails as [`write_file`] would, but changes nothing. Call it before work whose result goes there.
+pub fn check_writable(path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
+    let mut is_writable = false;
+    let abandoned = write_file(path, overwrite, |file| {
+        // A full disk shows only when a byte is written.
+        file.write_all(&[0])?;
+        file.flush()?;
+        is_writable = true;
+        Err(io::ErrorKind::Interrupted.into())
+    });
+    if is_writable { Ok(()) } else { Ok(abandoned?) }
+}

@@ -1,1 +1,0 @@
-//! One agent, trained, saved and resumed.

@@ -1,0 +1,77 @@
+//! The `.agent` file.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use demoshape_agents::Snapshot;
+use demoshape_demonstrations::Demonstrations;
+use demoshape_demonstrations::container::{self, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::{Shape, TrainedAgent};
+use crate::{Config, Error, Experiment, Result};
+
+const AGENT: Kind = Kind::new("agent", 1);
+
+/// Its fields are version 1 of the file.
+#[derive(Serialize, Deserialize)]
+struct Saved<'a> {
+    /// As TOML, so that a new setting needs no new version.
+    config: String,
+    shape: Shape,
+    demonstrations: Cow<'a, Demonstrations>,
+    snapshot: Snapshot,
+    steps: u64,
+    episodes: u64,
+}
+
+impl TrainedAgent {
+    /// The bytes of its `.agent` file. An agent that has diverged has none.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok(container::encode(AGENT, &self.saved()?)?)
+    }
+
+    /// The agent in the bytes of an `.agent` file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        container::decode::<Saved<'_>>(AGENT, bytes)?.restore()
+    }
+
+    /// Writes it whole or not at all, and replaces an existing file only if `overwrite` is set.
+    pub fn save(&self, path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
+        Ok(container::write(path, overwrite, AGENT, &self.saved()?)?)
+    }
+
+    /// Reads what [`Self::save`] wrote. It needs no other file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let restored = container::read::<Saved<'_>>(path, AGENT)?.restore();
+        restored.map_err(|error| Error::Config(format!("{}: {error}", path.display())))
+    }
+
+    fn saved(&self) -> Result<Saved<'_>> {
+        self.check_sound()?;
+        Ok(Saved {
+            config: self.config.to_toml()?,
+            shape: Shape::of(&self.spec),
+            demonstrations: Cow::Borrowed(&self.demonstrations),
+            snapshot: self.learner.snapshot(),
+            steps: self.steps,
+            episodes: self.episodes,
+        })
+    }
+}
+
+impl Saved<'_> {
+    fn restore(self) -> Result<TrainedAgent> {
+        let Self { config, shape, demonstrations, snapshot, steps, episodes } = self;
+        if episodes > steps || steps > u64::MAX / 2 {
+            let cause = format!("the file is damaged: {steps} steps make no {episodes} episodes");
+            return Err(Error::Config(cause));
+        }
+        let config = Config::from_toml(&config)?;
+        let experiment = Experiment::with(shape.into_task()?, demonstrations.into_owned(), config)?;
+        let mut agent = TrainedAgent { steps, episodes, ..TrainedAgent::new(&experiment)? };
+        agent.learner.restore(&snapshot)?;
+        Ok(agent)
+    }
+}

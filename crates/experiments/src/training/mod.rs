@@ -1,0 +1,191 @@
+//! One agent that is trained, saved, loaded and trained further.
+//!
+//! ```
+//! use demoshape_experiments::training::TrainedAgent;
+//! use demoshape_experiments::{Budget, Config, Experiment, Progress};
+//!
+//! let experiment = Experiment::new(Config::of_task("cliffwalk"))?;
+//! let mut agent = TrainedAgent::new(&experiment)?;
+//! agent.train(experiment.task(), Budget::Steps(5_000), &Progress::default())?;
+//!
+//! let mut copy = TrainedAgent::from_bytes(&agent.to_bytes()?)?;
+//! copy.train(experiment.task(), Budget::Steps(8_000), &Progress::default())?;
+//! assert!(copy.steps() >= 8_000);
+//! # Ok::<(), demoshape_experiments::Error>(())
+//! ```
+
+mod file;
+mod fit;
+mod shape;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use demoshape_core::{Agent, Rng, Runner, Spec};
+use demoshape_demonstrations::Demonstrations;
+
+use crate::run::TRAINING;
+use crate::store::check_writable;
+use crate::{Budget, Config, Error, Experiment, Method, Progress, Result, Tally, Task, Trainee};
+pub(crate) use shape::Shape;
+
+/// The least time between checkpoints.
+const CHECKPOINTS_APART: Duration = Duration::from_secs(5);
+/// A large agent trains at least this many times as long as it takes to save.
+const TRAINING_PER_SAVING: u32 = 20;
+
+/// A method's agent, with all that it needs to act or to go on learning.
+///
+/// It holds no environment. As an [`Agent`] it acts greedily, and learns nothing.
+pub struct TrainedAgent {
+    method: Method,
+    config: Config,
+    spec: Spec,
+    demonstrations: Demonstrations,
+    learner: Box<dyn Trainee>,
+    steps: u64,
+    episodes: u64,
+}
+
+impl TrainedAgent {
+    /// The agent of the experiment's first method and first seed, before any training.
+    pub fn new(experiment: &Experiment) -> Result<Self> {
+        let method: Method = experiment.methods().next().unwrap_or_default().parse()?;
+        let config = Config {
+            methods: Some(vec![method.to_string()]),
+            seeds: Some(1),
+            ..experiment.config().clone()
+        };
+        // Settings that cannot be saved are refused before the training, not after it.
+        config.to_toml()?;
+        Ok(Self {
+            method,
+            config,
+            spec: experiment.task().spec().clone(),
+            demonstrations: experiment.demonstrations().clone(),
+            learner: experiment.recipe(method.name())?.agent(experiment)?,
+            steps: 0,
+            episodes: 0,
+        })
+    }
+
+    /// Its method.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// Its settings, with every default filled in.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The states and actions of the task that it was made for.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// The steps that it has been trained for.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The episodes that it has been trained for.
+    pub fn episodes(&self) -> u64 {
+        self.episodes
+    }
+
+    /// The total that it was last asked to train for.
+    pub fn budget(&self) -> Budget {
+        self.config.budget()
+    }
+
+    /// What the method chose for itself.
+    pub fn note(&self) -> Option<String> {
+        self.learner.note()
+    }
+
+    /// Trains to the first episode end at or after `total`, which counts earlier training too.
+    /// The result is the same however often the training was stopped, saved and loaded.
+    ///
+    /// After [`Progress::stop`] it ends the episode under way, and gives [`Error::Stopped`].
+    pub fn train(&mut self, task: &Task, total: Budget, progress: &Progress) -> Result<()> {
+        self.train_and(task, total, progress, |_| Ok(()))
+    }
+
+    /// Like [`Self::train`], and saves to `path` every few seconds, at the end, and when stopped.
+    /// A file that is there at the start is replaced only if `overwrite` is set.
+    pub fn train_and_save(
+        &mut self,
+        task: &Task,
+        total: Budget,
+        progress: &Progress,
+        path: &Path,
+        mut overwrite: bool,
+    ) -> Result<()> {
+        check_writable(path, overwrite)?;
+        let mut due = Instant::now() + CHECKPOINTS_APART;
+        let ended = self.train_and(task, total, progress, |agent| {
+            let now = Instant::now();
+            if now >= due {
+                agent.save(path, std::mem::replace(&mut overwrite, true))?;
+                due = now + CHECKPOINTS_APART.max(now.elapsed() * TRAINING_PER_SAVING);
+            }
+            Ok(())
+        });
+        if let Ok(()) | Err(Error::Stopped) = ended {
+            self.save(path, overwrite)?;
+        }
+        ended
+    }
+
+    fn train_and(
+        &mut self,
+        task: &Task,
+        total: Budget,
+        progress: &Progress,
+        mut between_episodes: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<()> {
+        self.check_fits(task.spec())?;
+        let (Budget::Steps(most) | Budget::Episodes(most)) = total;
+        let is_steps = total == Budget::Steps(most);
+        let config = Config {
+            steps: is_steps.then_some(most),
+            episodes: (!is_steps).then_some(most),
+            ..self.config.clone()
+        };
+        crate::experiment::check(&config)?;
+        self.config = config;
+
+        let seed = Rng::derive(self.config.seed.unwrap_or(0), TRAINING);
+        let mut runner = Runner::new(task.environment(), seed).after(self.episodes);
+        let mut counted = 0;
+        loop {
+            let spent = most.min(if is_steps { self.steps } else { self.episodes });
+            progress.advance(spent - std::mem::replace(&mut counted, spent));
+            if spent == most {
+                return Ok(());
+            }
+            if progress.is_stopped() {
+                return Err(Error::Stopped);
+            }
+            between_episodes(self)?;
+            let mut tally = Tally { steps: self.steps, ..Tally::default() };
+            self.learner.train(&mut runner, task.score(), &mut tally, u64::MAX, self.episodes + 1);
+            (self.steps, self.episodes) = (tally.steps, runner.episodes());
+            self.check_sound()?;
+        }
+    }
+
+    fn check_sound(&self) -> Result<()> {
+        if self.learner.has_diverged() {
+            return Err(Error::Diverged { method: self.method.to_string(), steps: self.steps });
+        }
+        Ok(())
+    }
+}
+
+impl Agent for TrainedAgent {
+    fn act(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
+        self.learner.act_greedily(state, time, rng)
+    }
+}

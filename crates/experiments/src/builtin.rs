@@ -107,7 +107,7 @@ impl Task {
             _ => {}
         }
         let mut defaults =
-            tuning::of_builtin(name, task.spec(), config.task.slip.is_some_and(|slip| slip > 0.0));
+            tuning::of_builtin(name, &task, config.task.slip.is_some_and(|slip| slip > 0.0));
         if config.steps.is_some() || config.episodes.is_some() {
             (defaults.steps, defaults.episodes) = (None, None);
         }

@@ -4,9 +4,10 @@
 use demoshape_agents::Settings;
 use demoshape_core::{Spec, Status};
 use demoshape_demonstrations::Demonstrations;
+use demoshape_environments::Cell;
 
-use crate::Config;
 use crate::config::{DemoConfig, LearnerConfig, PotentialConfig};
+use crate::{Builtin, Config, Task};
 
 const TABLE: (usize, usize) = (0, 8);
 
@@ -47,9 +48,31 @@ impl LearnerConfig {
 }
 
 /// The defaults of the built-in task `name`.
-pub(crate) fn of_builtin(name: &str, spec: &Spec, slips: bool) -> Config {
-    let settings = |[alpha, gamma, lambda, epsilon, initial, sharing]: [f64; 6]| Settings {
+pub(crate) fn of_builtin(name: &str, task: &Task, slips: bool) -> Config {
+    let side = task.spec().dimensions().iter().take(2).map(|it| it.high + 1.0).fold(0.0, f64::max);
+    let has_walls = matches!(task.builtin(), Some(Builtin::Gridworld(grid))
+        if (0..grid.rows()).any(|row| (0..grid.columns()).any(|column| grid.cell(row, column) == Cell::Wall)));
+    // 0.99, and nearer to 1 where routes are long.
+    let far = 1.0 - 5.0 / task.spec().horizon().max(500) as f64;
+    #[rustfmt::skip]
+    let ([alpha, alpha_decay, gamma, lambda, epsilon, initial, sharing], features, [width, scale]) = match name {
+        //                          α     decay γ     λ     ε      Q₀               sharing
+        "cliffwalk"              => ([1.0,  0.0,  far,  0.5,  0.001, 1.0,             0.0], TABLE,   [0.01, 1.0]),
+        "gridworld" if slips     => ([1.0,  0.05, 1.0,  0.8,  0.3,   -1.5 * side,     0.0], TABLE,   [0.05, 1.0]),
+        "gridworld" if has_walls => ([1.0,  0.0,  far,  0.5,  0.1,   -0.75 * side,    0.0], TABLE,   [0.05, 1.0]),
+        "gridworld"              => ([1.0,  0.0,  far,  0.8,  0.03,  -side.min(10.0), 0.0], TABLE,   [0.05, 1.0]),
+        "cartpole"               => ([0.6,  0.0,  0.99, 0.6,  0.03,  100.0,           0.8], (16, 8), [0.2, 1.0]),
+        "mountaincar"            => ([1.0,  0.0,  1.0,  0.95, 0.01,  -20.0,           0.9], (16, 8), [0.2, 1.0]),
+        "mountaincar-sparse"     => ([1.0,  0.0,  0.99, 0.95, 0.01,  0.7,             0.9], (16, 8), [0.2, 1.0]),
+        "acrobot"                => ([0.4,  0.0,  1.0,  0.9,  0.0,   -50.0,           0.5], (16, 6), [0.2, 1.0]),
+        "platformer"             => ([0.01, 0.0,  0.9,  0.5,  0.05,  0.0,             0.0], TABLE,   [0.2, 1.0]),
+        "paper-gridworld"        => ([0.1,  0.0,  1.0,  0.0,  0.2,   0.0,             0.0], TABLE,   [0.2, 1.0]),
+        "paper-cartpole"         => ([0.25, 0.0,  1.0,  0.25, 0.05,  0.0,             0.0], (16, 8), [0.2, 1.0]),
+        _                        => ([0.01, 0.0,  0.9,  0.5,  0.05,  0.0,             0.0], TABLE,   [0.2, 1.0]),
+    };
+    let mut settings = Settings {
         alpha,
+        alpha_decay,
         gamma,
         lambda,
         epsilon,
@@ -57,22 +80,10 @@ pub(crate) fn of_builtin(name: &str, spec: &Spec, slips: bool) -> Config {
         sharing,
         ..Settings::default()
     };
-    let side = spec.dimensions().iter().take(2).map(|it| it.high + 1.0).fold(0.0, f64::max);
-    #[rustfmt::skip]
-    let (learner, [width, scale]) = match name {
-        //                                          α     γ     λ     ε     Q₀   sharing
-        "cliffwalk"          => (learner(settings([1.0,  0.99, 0.0,  0.01, 1.0,  0.0]), TABLE), [0.01, 1.0]),
-        "gridworld" if slips => (learner(Settings { alpha_decay: 0.02, ..settings([0.5, 1.0, 0.0, 0.05, 0.0, 0.0]) }, TABLE), [0.05, 1.0]),
-        "gridworld"          => (learner(settings([1.0,  1.0,  0.0,  0.01, 0.0,  0.0]), TABLE), [0.05, 1.0]),
-        "cartpole"           => (learner(settings([0.3,  0.99, 0.8,  0.01, 100.0, 0.9]), (16, 6)), [0.2, 1.0]),
-        "mountaincar"        => (learner(settings([0.5,  0.99, 0.9,  0.0,  0.0,  0.9]), (16, 8)), [0.2, 1.0]),
-        "mountaincar-sparse" => (learner(settings([0.5,  0.99, 0.9,  0.0,  1.0,  0.9]), (16, 8)), [0.2, 1.0]),
-        "acrobot"            => (learner(settings([0.3,  0.99, 0.9,  0.0,  0.0,  0.9]), (16, 4)), [0.2, 1.0]),
-        "paper-gridworld"    => (learner(Settings { replay: 20, replay_only: true, ..settings([0.1, 1.0, 0.0, 0.2, 0.0, 0.0]) }, TABLE), [0.2, 1.0]),
-        "paper-cartpole"     => (learner(settings([0.25, 1.0,  0.25, 0.05, 0.0,  0.0]), (16, 8)), [0.2, 1.0]),
-        "paper-platformer"   => (learner(settings([0.01, 0.9,  0.5,  0.05, 0.0,  0.0]), TABLE), [0.2, 1.0]),
-        _                    => (learner(settings([0.01, 0.9,  0.5,  0.05, 0.0,  0.0]), TABLE), [0.2, 1.0]),
-    };
+    if name == "paper-gridworld" {
+        (settings.replay, settings.replay_only) = (20, true);
+    }
+    let learner = learner(settings, features);
     let (steps, episodes, target) = match name {
         "cliffwalk" | "gridworld" => {
             (Some(if side < 30.0 { 400_000 } else { 1_000_000 }), None, None)

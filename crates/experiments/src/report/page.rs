@@ -1,0 +1,142 @@
+//! A page of titled sections, as HTML, as text and as files.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::{fmt, fs};
+
+use demoshape_demonstrations::{Error as FileError, write_file};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::canvas::Figure;
+use crate::Result;
+
+pub(crate) const PAGE: &str = "report.html";
+
+pub(crate) struct Page {
+    pub(crate) title: String,
+    /// What was run.
+    pub(crate) introduction: String,
+    pub(crate) sections: Vec<Section>,
+}
+
+/// Its parts appear in this order. Any but the title may be empty.
+#[derive(Default)]
+pub(crate) struct Section {
+    pub(crate) title: String,
+    /// The answer in a sentence.
+    pub(crate) verdict: Option<String>,
+    pub(crate) paragraphs: Vec<String>,
+    /// The headings, and then the rows.
+    pub(crate) table: Vec<Vec<String>>,
+    pub(crate) figures: Vec<Figure>,
+    /// Text to show as it is.
+    pub(crate) listing: Option<String>,
+}
+
+/// A file's name, and what writes it.
+pub(crate) type File<'a> = (&'a str, &'a dyn Fn(&mut dyn Write) -> io::Result<()>);
+
+impl Page {
+    /// One file that loads nothing and runs nothing. Its styles stay within it in a notebook.
+    pub(crate) fn html(&self) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) }
+                    link rel="icon" href="data:,";
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    main.demoshape {
+                        h1 { (self.title) }
+                        p.introduction { (self.introduction) }
+                        @for section in &self.sections { (section.html()) }
+                        footer { "demoshape " (env!("CARGO_PKG_VERSION")) }
+                    }
+                }
+            }
+        };
+        page.into_string()
+    }
+
+    pub(crate) fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.sections.iter().flat_map(|section| &section.figures)
+    }
+
+    /// Writes `others`, each figure and then the page. If any is in the way, none is written.
+    pub(crate) fn write(&self, folder: &Path, overwrite: bool, others: &[File<'_>]) -> Result<()> {
+        let html = self.html();
+        let figures = self.figures().map(|it| (folder.join(format!("{}.svg", it.name)), &it.svg));
+        let texts: Vec<_> = figures.chain([(folder.join(PAGE), &html)]).collect();
+        let paths = others.iter().map(|it| folder.join(it.0));
+        let mut paths = paths.chain(texts.iter().map(|it| it.0.clone())).rev();
+        if let Some(path) = paths.find(|path| !overwrite && path.exists()) {
+            return Err(FileError::Exists(path).into());
+        }
+        fs::create_dir_all(folder).map_err(|cause| FileError::Io {
+            verb: "write",
+            path: folder.into(),
+            cause,
+        })?;
+        for (name, write) in others {
+            write_file(folder.join(name), overwrite, write)?;
+        }
+        for (path, text) in texts {
+            write_file(path, overwrite, |file| file.write_all(text.as_bytes()))?;
+        }
+        Ok(())
+    }
+}
+
+impl Section {
+    pub(crate) fn titled(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    fn html(&self) -> Markup {
+        html! {
+            section {
+                h2 { (self.title) }
+                @if let Some(verdict) = &self.verdict { p.verdict { (verdict) } }
+                @for paragraph in &self.paragraphs { p { (paragraph) } }
+                @if let [headings, rows @ ..] = &self.table[..] {
+                    div.wide { table {
+                        thead { tr { @for heading in headings { th { (heading) } } } }
+                        tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
+                    } }
+                }
+                @for Figure { svg, caption, .. } in &self.figures {
+                    figure { div.wide { (PreEscaped(svg)) } figcaption { (caption) } }
+                }
+                @if let Some(listing) = &self.listing { pre { (listing) } }
+            }
+        }
+    }
+}
+
+/// The tables and verdicts, for a terminal.
+impl fmt::Display for Page {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}\n{}", self.title, self.introduction)?;
+        for Section { title, verdict, table, .. } in &self.sections {
+            if !table.is_empty() {
+                write!(formatter, "\n\n{title}\n")?;
+            }
+            let width =
+                |at: usize| table.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
+            for row in table {
+                write!(formatter, "\n{:<1$}", row[0], width(0))?;
+                for (column, cell) in row.iter().enumerate().skip(1) {
+                    write!(formatter, "  {cell:>0$}", width(column))?;
+                }
+            }
+            if let Some(verdict) = verdict {
+                write!(formatter, "\n\n{verdict}")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! The states of a two-dimensional task as the cells of a picture.
+
+use demoshape_core::{Dimension, Kind};
+use demoshape_environments::Cell;
+use demoshape_potentials::Potential;
+
+use super::axis::{Axis, Scale};
+use crate::{Builtin, Experiment, Result, Run};
+
+/// The most cells along a dimension of whole numbers, and the cells along a real one.
+const MOST_CELLS: usize = 1_000;
+const REAL_CELLS: usize = 80;
+/// How much of the demonstrations is drawn.
+const MOST_PATHS: usize = 10;
+const MOST_POINTS: usize = 1_500;
+
+/// One side of the picture.
+pub(super) struct Side {
+    /// Its place in a state.
+    index: usize,
+    pub(super) cells: usize,
+    pub(super) axis: Axis,
+}
+
+/// Cells are numbered row by row from the top left.
+pub(crate) struct Plane<'a> {
+    experiment: &'a Experiment,
+    pub(super) x: Side,
+    pub(super) y: Side,
+}
+
+impl Side {
+    fn new((index, dimension): (usize, &Dimension)) -> Self {
+        let Dimension { name, kind, low, high } = dimension;
+        if *kind == Kind::Real {
+            let axis = Axis::covering(name, Scale::Linear, 0.0, [*low, *high]);
+            return Self { index, cells: REAL_CELLS, axis };
+        }
+        let axis = Axis::covering(name, Scale::Whole, 0.0, [low - 0.5, high + 0.5]);
+        Self { index, cells: ((high - low + 1.0) as usize).min(MOST_CELLS), axis }
+    }
+
+    fn cell(&self, state: &[f64]) -> usize {
+        ((self.axis.share(state[self.index]) * self.cells as f64) as usize).min(self.cells - 1)
+    }
+
+    fn write_centre(&self, cell: usize, state: &mut [f64]) {
+        let centre = self.axis.at((cell as f64 + 0.5) / self.cells as f64);
+        state[self.index] = if self.axis.scale == Scale::Whole { centre.round() } else { centre };
+    }
+}
+
+impl<'a> Plane<'a> {
+    /// The plane of a task that has two dimensions besides any clock.
+    pub(crate) fn of(experiment: &'a Experiment) -> Option<Self> {
+        let dimensions = experiment.dimensions().iter().enumerate();
+        let sides: Vec<_> = dimensions.filter(|(_, it)| it.kind != Kind::Clock).collect();
+        let [x, y] = <[_; 2]>::try_from(sides).ok()?.map(Side::new);
+        let mut plane = Self { experiment, x, y };
+        if let Some(Builtin::Gridworld(_)) = experiment.task().builtin() {
+            // As on its map, rows run down the page.
+            std::mem::swap(&mut plane.x, &mut plane.y);
+            plane.y.axis.range = plane.y.axis.range.end..plane.y.axis.range.start;
+        }
+        Some(plane)
+    }
+
+    /// What lies in each cell. Only a gridworld has more than floor.
+    pub(super) fn terrain(&self) -> Vec<Cell> {
+        let at = |cell| match self.experiment.task().builtin() {
+            Some(Builtin::Gridworld(grid)) => grid.cell(cell / self.x.cells, cell % self.x.cells),
+            _ => Cell::Floor,
+        };
+        (0..self.x.cells * self.y.cells).map(at).collect()
+    }
+
+    /// A state in the middle of a cell, at time 0.
+    pub(super) fn centre(&self, cell: usize) -> Vec<f64> {
+        let mut state = vec![0.0; self.experiment.dimensions().len()];
+        self.x.write_centre(cell % self.x.cells, &mut state);
+        self.y.write_centre(self.y.cells - 1 - cell / self.x.cells, &mut state);
+        state
+    }
+
+    pub(super) fn point(&self, state: &[f64]) -> (f64, f64) {
+        (state[self.x.index], state[self.y.index])
+    }
+
+    /// maxₐ Φ(s, a) in each cell.
+    pub(super) fn potential(&self, potential: &dyn Potential) -> Result<Vec<f64>> {
+        let cells = 0..self.x.cells * self.y.cells;
+        let values =
+            potential.lookup_batch(&cells.flat_map(|it| self.centre(it)).collect::<Vec<_>>())?;
+        let best = |values: &[f64]| values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Ok(values.chunks(potential.actions()).map(best).collect())
+    }
+
+    /// How often the first `steps` steps of `run` arrived in each cell, from training it again.
+    pub(super) fn visits(&self, run: &Run, steps: u64) -> Result<Vec<f64>> {
+        let mut agent = self.experiment.recipe(&run.method)?.agent(self.experiment)?;
+        let mut runner = self.experiment.runner(run.seed);
+        let mut visits = vec![0.0; self.x.cells * self.y.cells];
+        for _ in 0..steps {
+            let state = runner.step(&mut *agent).next;
+            let row = self.y.cells - 1 - self.y.cell(state);
+            visits[row * self.x.cells + self.x.cell(state)] += 1.0;
+        }
+        Ok(visits)
+    }
+
+    /// A bounded sample of the demonstrations: paths, or lone points where joining them would mislead.
+    pub(super) fn demonstrations(&self) -> Vec<Vec<(f64, f64)>> {
+        let (demonstrations, mut paths) = (self.experiment.demonstrations(), Vec::new());
+        let mut left = MOST_POINTS;
+        let states = |states: &'a [f64]| states.chunks(demonstrations.state_dim());
+        for episode in demonstrations.episodes().take(MOST_PATHS) {
+            let Some(rest) = left.checked_sub(states(episode.states).len()) else { break };
+            paths.push(states(episode.states).map(|state| self.point(state)).collect());
+            left = rest;
+        }
+        if demonstrations.is_ordered() && !paths.is_empty() {
+            return paths;
+        }
+        let all = demonstrations.episodes().flat_map(|episode| states(episode.states));
+        let gap = all.clone().count().div_ceil(MOST_POINTS / 4);
+        all.step_by(gap).map(|state| vec![self.point(state)]).collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! What the two tasks of Brys et al. (2015) share: a demonstration for each seed, and the test of
+//! their claim.
+
+use demoshape_core::{Greedy, Rng};
+use demoshape_demonstrations::{Demonstrations, record};
+use rayon::prelude::*;
+
+use super::suite::{Suite, config};
+use crate::comparison::Samples;
+use crate::run::RECORDING;
+use crate::statistics::{contrast_interval, mean};
+use crate::{Config, Error, Experiment, Method, Result, Run, Task};
+
+/// The seeds of the agents that demonstrate start here, clear of those of the agents that learn.
+const FIRST_TEACHER: u64 = 1 << 32;
+
+/// For each of `seeds`, one greedy episode of its own `plain` agent, trained for the whole budget.
+pub(super) fn by_trained_agents(
+    suite: &Suite<'_>,
+    task: &str,
+    seeds: usize,
+) -> Result<Vec<Demonstrations>> {
+    let experiment = Experiment::new(config(task, &[Method::Plain], seeds))?;
+    let (episodes, progress) = (experiment.config().episodes.unwrap_or(1), suite.progress);
+    suite.begin("training the demonstrators", episodes * seeds as u64);
+    let demonstrate = |seed| {
+        let mut agent = experiment.recipe(Method::Plain.name())?.agent(&experiment)?;
+        let mut runner = experiment.runner(FIRST_TEACHER + seed);
+        for _ in 0..episodes {
+            runner.episode(&mut *agent);
+            progress.advance(1);
+            if progress.is_stopped() {
+                return Err(Error::Stopped);
+            }
+        }
+        let mut runner = experiment.runner(Rng::derive(seed, RECORDING));
+        Ok(record(&mut runner, &mut Greedy(&mut *agent), 1)?)
+    };
+    experiment.seeds().into_par_iter().map(demonstrate).collect()
+}
+
+/// An experiment for each demonstration, on one seed each, so that intervals also cover the luck of
+/// the demonstration. Each is cut to `steps`, if that is given.
+pub(super) fn one_for_each(
+    task: &str,
+    methods: &[Method],
+    demonstrations: &[Demonstrations],
+    steps: Option<usize>,
+) -> Result<Vec<Experiment>> {
+    let (task, mut config) = Task::from_config(config(task, methods, 1))?;
+    config.demo = crate::config::DemoConfig { steps, ..Default::default() };
+    let experiment = |(seed, demonstration): (usize, &Demonstrations)| {
+        let config = Config { seed: Some(seed as u64), ..config.clone() };
+        Experiment::with(task.clone(), demonstration.clone(), config)
+    };
+    demonstrations.par_iter().enumerate().map(experiment).collect()
+}
+
+/// The 95% interval of the mean and of the final score of `similarity`, less those of `rival`.
+pub(super) fn lead_over(rival: &str, runs: &[Run]) -> [[f64; 2]; 2] {
+    let [ours, theirs] = [Method::Similarity.name(), rival].map(|method| Samples::of(method, runs));
+    [[&ours.mean_returns, &theirs.mean_returns], [&ours.final_returns, &theirs.final_returns]].map(
+        |[ours, theirs]| contrast_interval([ours, theirs], mean, |[ours, theirs]| ours - theirs),
+    )
+}
+
+/// Each of `names`, or "none".
+pub(super) fn list(names: &[String]) -> String {
+    if names.is_empty() { "none".into() } else { names.join(", ") }
+}

@@ -1,0 +1,141 @@
+//! The platformer experiments of Brys et al. (2015).
+
+use demoshape_demonstrations::Demonstrations;
+use demoshape_environments::platformer::{Controls, Player, Side};
+use demoshape_potentials::state_action_potential;
+
+use super::brys::{by_trained_agents, lead_over, list, one_for_each};
+use super::suite::{Suite, config};
+use crate::Method::{HatBonus, HatExtraAction, HatReuse, Imitation, Plain, Similarity};
+use crate::comparison::figure;
+use crate::report::{Page, Policy, Section, curves, dots, returns};
+use crate::{Comparison, Experiment, Method, Recipe, Result};
+
+const TASK: &str = "paper-platformer";
+const METHODS: [Method; 5] = [Similarity, HatBonus, Imitation, HatExtraAction, HatReuse];
+const CONTROL: &str = "right-bias";
+
+pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
+    let seeds = suite.pick(20, 3);
+    let methods = suite.pick(&METHODS[..], &METHODS[..3]);
+    // A recording that cannot be used is refused before anything runs.
+    let own = (!suite.options.demo.is_empty()).then(|| {
+        let mut config = config(TASK, methods, seeds);
+        config.demo.paths = Some(suite.options.demo.clone());
+        Experiment::new(config)
+    });
+    let own = own.transpose()?;
+
+    let unaided = [unaided(seeds)?];
+    let controls = suite.compare("no demonstration", &unaided)?;
+    let mut all = Vec::new();
+    for player in suite.pick(&Player::ALL[..], &Player::ALL[1..]) {
+        let record = |seed| unaided[0].task().record(player.script(), 1, seed);
+        let shown: Vec<Demonstrations> = unaided[0].seeds().map(record).collect::<Result<_>>()?;
+        let experiments = one_for_each(TASK, methods, &shown, None)?;
+        all.push((player.name(), suite.compare(player.name(), &experiments)?));
+    }
+    if !suite.options.quick {
+        let shown = by_trained_agents(suite, TASK, seeds)?;
+        all.push((
+            "trained",
+            suite.compare("trained", &one_for_each(TASK, methods, &shown, None)?)?,
+        ));
+    }
+    let findings: Vec<_> =
+        own.iter().flat_map(Experiment::findings).map(ToString::to_string).collect();
+    if let Some(own) = own {
+        all.push(("yours", suite.compare("your recording", &[own])?));
+    }
+
+    let mut sections = vec![overview(&all, &controls)];
+    for (demonstrator, comparison) in &all {
+        // The chart has six colours, which the methods and the control fill.
+        let mut chart = curves(&unaided[0], comparison, Policy::Training);
+        chart.lines.extend(curves(&unaided[0], &controls, Policy::Training).lines);
+        chart.y_title = "score".into();
+        let caption = "The training episodes: interquartile means with 95% bootstrap intervals.";
+        let figures = vec![chart.figure(&format!("curves-{demonstrator}"), caption)];
+        sections
+            .push(Section { figures, ..Section::titled(format!("Demonstrator: {demonstrator}")) });
+    }
+    Ok(Page {
+        title: "Shaping from demonstrations on the platformer (Brys et al. 2015)".into(),
+        introduction: format!(
+            "Scores: means over {seeds} seeds, with 95% bootstrap intervals. Each seed has its own \
+             demonstration of one episode{}. The control {CONTROL} has none: its Q starts at 1 for \
+             every action that moves right. {}",
+            if suite.options.demo.is_empty() { "" } else { ", but all share your recording" },
+            findings.join(" ")
+        )
+        .trim_end()
+        .into(),
+        sections,
+    })
+}
+
+/// `plain`, and a control that knows only which way to go.
+fn unaided(seeds: usize) -> Result<Experiment> {
+    let mut experiment = Experiment::new(config(TASK, &[Plain], seeds))?;
+    let spec = experiment.task().spec();
+    let rightward = [[false, false], [true, false], [false, true], [true, true]]
+        .map(|[jump, run]| Controls { direction: Some(Side::Right), jump, run }.action());
+    let bias = state_action_potential(spec.state_dim(), spec.actions(), move |_, action| {
+        f64::from(rightward.contains(&action))
+    });
+    experiment.add(CONTROL, Recipe::of_potential(bias))?;
+    Ok(experiment)
+}
+
+/// The paper's Figure 4, and its claim.
+fn overview(all: &[(&str, Comparison)], controls: &Comparison) -> Section {
+    let groups = || all.iter().map(|(name, it)| (*name, it)).chain([("none", controls)]);
+    let mut table =
+        vec![["demonstrator", "method", "mean score", "final score"].map(String::from).to_vec()];
+    for (name, Comparison { summary, .. }) in groups() {
+        let level = summary.demonstrator_return.filter(|_| name != "none");
+        let mut heading = level.map_or(name.into(), |it| format!("{name} (scores {})", figure(it)));
+        for row in summary.table().into_iter().skip(1) {
+            table.push([vec![std::mem::take(&mut heading)], row].concat());
+        }
+    }
+    let methods =
+        || groups().flat_map(|(name, it)| it.summary.methods.iter().map(move |it| (name, it)));
+    let rows: Vec<_> = methods().map(|(group, method)| [group, &method.name]).collect();
+    let summaries: Vec<_> = methods().map(|(_, method)| method).collect();
+    let caption = "The mean score over all training episodes, and the greedy score after them.";
+    Section {
+        verdict: Some(verdict(all, controls)),
+        table,
+        figures: vec![dots("demonstrators", caption, &rows, &returns(summaries.into_iter()))],
+        ..Section::titled("Each kind of demonstrator")
+    }
+}
+
+fn verdict(all: &[(&str, Comparison)], controls: &Comparison) -> String {
+    let (mut losses, mut beyond_control) = (Vec::new(), Vec::new());
+    for (demonstrator, comparison) in all {
+        let runs = [&comparison.runs[..], &controls.runs].concat();
+        let rivals = comparison.summary.methods.iter().skip(1).map(|it| &*it.name);
+        for rival in rivals.chain([Plain.name()]) {
+            for (score, [_, high]) in ["mean", "final"].into_iter().zip(lead_over(rival, &runs)) {
+                // The paper leaves imitation out of the mean score, since it does not learn.
+                if high < 0.0 && (score, rival) != ("mean", Imitation.name()) {
+                    losses.push(format!("{rival} ({demonstrator}, {score} score)"));
+                }
+            }
+        }
+        if lead_over(CONTROL, &runs)[0][0] > 0.0 {
+            beyond_control.push(demonstrator.to_string());
+        }
+    }
+    let claim = match losses.is_empty() {
+        true => "holds: similarity is nowhere behind".into(),
+        false => format!("does not hold: similarity is behind {}", list(&losses)),
+    };
+    format!(
+        "\"Shaping always outperforms or matches the others\" {claim}. Demonstrators with which its \
+         mean score is ahead of {CONTROL}: {}.",
+        list(&beyond_control)
+    )
+}

@@ -1,0 +1,108 @@
+//! What every reproduction needs: its runs, their progress and its files.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Options;
+use crate::comparison::Samples;
+use crate::report::{PAGE, Page, write_json};
+use crate::statistics::mean;
+use crate::store::Store;
+use crate::{Budget, Comparison, Config, Experiment, Method, Progress, Result, Summary};
+
+/// A reproduction under way.
+pub(super) struct Suite<'a> {
+    name: &'a str,
+    pub(super) options: &'a Options,
+    pub(super) progress: &'a Progress,
+    on_stage: &'a dyn Fn(&str, u64),
+    store: Option<(PathBuf, Store)>,
+    stages: Vec<Stage>,
+}
+
+/// An entry of `numbers.json`.
+#[derive(Serialize)]
+struct Stage {
+    title: String,
+    #[serde(flatten)]
+    summary: Summary,
+    /// Each seed's steps to the target, or its whole budget, for each method in order.
+    steps: Vec<Vec<f64>>,
+}
+
+/// The built-in `task` with these methods, on `seeds` seeds.
+pub(super) fn config(task: &str, methods: &[Method], seeds: usize) -> Config {
+    let methods = Some(methods.iter().map(Method::to_string).collect());
+    Config { methods, seeds: Some(seeds), ..Config::of_task(task) }
+}
+
+impl<'a> Suite<'a> {
+    pub(super) fn new(
+        name: &'a str,
+        options: &'a Options,
+        progress: &'a Progress,
+        on_stage: &'a dyn Fn(&str, u64),
+    ) -> Result<Self> {
+        let folder = options.out.as_ref().map(|out| out.join(name));
+        let store = folder.map(|it| Store::open(&it).map(|store| (it, store))).transpose()?;
+        Ok(Self { name, options, progress, on_stage, store, stages: Vec::new() })
+    }
+
+    /// One of two choices, as this is a full run or a quick one.
+    pub(super) fn pick<T>(&self, full: T, quick: T) -> T {
+        if self.options.quick { quick } else { full }
+    }
+
+    /// Announces a stage that will advance the progress by `total`.
+    pub(super) fn begin(&self, title: &str, total: u64) {
+        (self.on_stage)(&format!("{}: {title}", self.name), total);
+    }
+
+    /// Runs `experiments` as one stage, and pools their runs. They are one experiment, or copies of
+    /// one that differ in their seeds and demonstrations.
+    pub(super) fn compare(
+        &mut self,
+        title: &str,
+        experiments: &[Experiment],
+    ) -> Result<Comparison> {
+        let total = |experiment: &Experiment| {
+            let (Budget::Steps(budget) | Budget::Episodes(budget)) = experiment.budget();
+            budget * experiment.jobs().len() as u64
+        };
+        self.begin(title, experiments.iter().map(total).sum());
+        let (store, progress) = (&self.store, self.progress);
+        let parts = experiments.par_iter().with_max_len(1).map(|experiment| match store {
+            Some((_, store)) => store.compare(experiment, progress),
+            None => experiment.compare(progress),
+        });
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+
+        let levels: Option<Vec<_>> =
+            parts.iter().map(|it| it.summary.demonstrator_return).collect();
+        let runs = parts.into_iter().flat_map(|part| part.runs).collect();
+        let mut comparison = Comparison::new(&experiments[0], runs);
+        comparison.summary.demonstrator_return = levels.map(|mut levels| mean(&mut levels));
+        let steps = experiments[0].methods().map(|it| Samples::of(it, &comparison.runs).steps);
+        let summary = comparison.summary.clone();
+        self.stages.push(Stage { title: title.into(), summary, steps: steps.collect() });
+        Ok(comparison)
+    }
+
+    /// Writes the files, if there is a folder for them, and returns the page as text.
+    pub(super) fn finish(self, mut page: Page) -> Result<String> {
+        if self.options.quick {
+            page.introduction += " This is a quick run: it has too few seeds to settle a claim.";
+        }
+        if let Some((folder, _)) = &self.store {
+            // Starting again must get past the reproductions that have finished.
+            let is_there =
+                fs::read(folder.join(PAGE)).is_ok_and(|old| old == page.html().as_bytes());
+            let numbers = |file: &mut dyn std::io::Write| write_json(file, &self.stages);
+            page.write(folder, self.options.overwrite || is_there, &[("numbers.json", &numbers)])?;
+        }
+        Ok(page.to_string())
+    }
+}

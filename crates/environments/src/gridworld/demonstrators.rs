@@ -48,7 +48,7 @@ impl Gridworld {
         // Sweeping outwards from the goal carries each correction across the grid at once.
         let mut order: Vec<_> = (0..steps.len()).filter(|&cell| steps[cell].is_normal()).collect();
         order.sort_by_key(|&cell| steps[cell] as usize);
-        // From above, no sweep is tempted by a neighbour that is yet to be corrected.
+        // A first guess, which is exact without slip.
         order.iter().for_each(|&cell| steps[cell] /= 1.0 - self.slip);
         loop {
             let mut change = 0.0_f64;

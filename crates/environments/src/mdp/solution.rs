@@ -50,9 +50,9 @@ impl Mdp {
             return Err(MdpError::Discount(gamma));
         }
         let table = Table::with(self, |s, a| allowed(s, a).then(|| expected_reward(self, s, a)));
-        let mut values = vec![0.0; self.states()];
+        let mut floor = None;
         for _ in 0..MAX_CORRECTIONS {
-            let limit = table.settle(gamma, values)?;
+            let limit = table.settle(gamma, floor)?;
             let solution = Solution::new(self, &table, gamma, &limit);
             if gamma < 1.0 {
                 return Ok(solution);
@@ -60,10 +60,10 @@ impl Mdp {
 
             // Undiscounted, a loop that breaks even keeps whatever value it is given. The error is
             // the greatest gain that the best actions can draw from a reward of −V.
-            values = limit.values;
+            let mut values = limit.values;
             let finite = |state: usize| if limit.gains[state] == 0.0 { values[state] } else { 0.0 };
             let best = Table::with(self, |s, a| solution.is_optimal(s, a).then(|| -finite(s)));
-            let errors = best.settle(1.0, vec![0.0; self.states()])?;
+            let errors = best.settle(1.0, None)?;
             if largest(errors.gains.iter().copied()) <= solution.tolerance {
                 return Ok(Solution {
                     policy: Solution::new(self, &best, 1.0, &errors).policy,
@@ -71,6 +71,7 @@ impl Mdp {
                 });
             }
             values.iter_mut().zip(&errors.gains).for_each(|(value, error)| *value += error);
+            floor = Some(values);
         }
         Err(MdpError::Unsettled)
     }

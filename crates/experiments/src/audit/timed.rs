@@ -160,8 +160,8 @@ impl<'a, F: Fn(Move, usize) -> f64> Pass<'a, F> {
     ) -> Result<(), AuditError> {
         let (gamma, nothing) = (self.gamma, Prospect::default());
         let mut potential = None;
-        for (action, sums) in row.iter_mut().enumerate() {
-            *sums = Values::default();
+        for (action, values) in row.iter_mut().enumerate() {
+            let mut sums = Values::default();
             for branch in self.mdp.branches(state, action) {
                 let step = Move::new(state, action, branch);
                 let bonus = finite((self.bonus)(step, time), self.mdp, state, action)?;
@@ -179,6 +179,7 @@ impl<'a, F: Fn(Move, usize) -> f64> Pass<'a, F> {
                     self.sample.push((step, time, bonus));
                 }
             }
+            *values = sums;
         }
         self.now[state].potential = potential.unwrap_or(0.0);
         Ok(())

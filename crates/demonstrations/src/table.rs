@@ -31,14 +31,26 @@ impl Budget {
 /// Where rows came from.
 #[derive(Debug, Default)]
 pub(crate) struct Origin {
+    pub(crate) file: String,
+    /// The file, and the place in it if the rows are only a part.
     pub(crate) name: String,
     /// A row and its line, wherever that is not one past the line of the row before.
     lines: Vec<(usize, usize)>,
 }
 
 impl Origin {
-    pub(crate) fn new(name: impl ToString) -> Self {
-        Self { name: name.to_string(), lines: Vec::new() }
+    pub(crate) fn new(file: impl ToString) -> Self {
+        Self { file: file.to_string(), name: file.to_string(), lines: Vec::new() }
+    }
+
+    /// The origin of the episode that a row holds.
+    pub(crate) fn of_episode(&self, row: usize) -> Self {
+        let name = if self.lines.is_empty() {
+            format!("{}, episode {row}", self.name)
+        } else {
+            self.row(row)
+        };
+        Self { name, ..Self::new(&self.file) }
     }
 
     pub(crate) fn note_line(&mut self, row: usize, line: usize) {

@@ -11,9 +11,11 @@ pub(super) fn rounding(spec: &Spec, states: &[f64]) -> Vec<f64> {
     let of = |at: usize| {
         let values = states.iter().skip(at).step_by(stride).copied();
         let values: Vec<_> = values.filter(|value| value.is_normal()).collect();
-        let Some(largest) = values.iter().map(|value| value.abs()).reduce(f64::max) else {
+        let all = states.iter().skip(at).step_by(spec.state_dim()).filter(|v| v.is_finite());
+        let largest = all.fold(0.0, |largest, value| value.abs().max(largest));
+        if values.is_empty() {
             return f64::from(f32::EPSILON);
-        };
+        }
         let written: Vec<_> = values.iter().map(|&value| decimal(value)).collect();
         let digits = written.iter().map(|(digits, _)| *digits).max().unwrap_or(1);
         let finest = written.iter().map(|(digits, exponent)| exponent - digits + 1).min();

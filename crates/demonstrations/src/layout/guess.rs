@@ -1,6 +1,6 @@
 //! Finding the state and the action among columns whose names do not say.
 
-use demoshape_core::{Environment, Model, Spec};
+use demoshape_core::{Environment, Kind, Model, Spec};
 
 use super::list;
 use super::names::is_nameless;
@@ -13,14 +13,17 @@ use crate::{Error, Result};
 /// The most rows, and the most unknown columns, that are tried out.
 const ROWS: usize = 500;
 const COLUMNS: usize = 64;
+/// With no task, a column of greater numbers is not suspected of holding actions.
+const ACTIONS: usize = 64;
 
 /// The places of the state's columns, and of the action's if it was looked for and found.
 type Reading = (Vec<usize>, Option<usize>);
 
 pub(super) struct Guess<'a> {
     pub(super) tables: &'a [Table],
-    /// The state's columns, if they are known.
+    /// The state's columns and the action's, if they are known.
     pub(super) states: &'a [usize],
+    pub(super) action: Option<usize>,
     pub(super) unknown: Vec<usize>,
     pub(super) seeks_action: bool,
 }
@@ -38,12 +41,12 @@ impl Guess<'_> {
             }
         }
         if !known && width(columns, &self.unknown) <= spec.state_dim() {
-            return Ok((self.unknown, None));
+            return Ok((self.in_order(task), None));
         }
 
         let blocks = if known { vec![self.states.to_vec()] } else { self.blocks(spec) };
         let mut actions = self.unknown.clone();
-        actions.retain(|&at| self.seeks_action && self.could_be_action(at, spec.actions()));
+        actions.retain(|&at| self.could_be_action(at, spec.actions()));
         if known && (actions.is_empty() || width(columns, self.states) != spec.state_dim()) {
             return Ok((self.states.to_vec(), None));
         }
@@ -76,10 +79,14 @@ impl Guess<'_> {
         if !self.states.is_empty() {
             return Ok((self.states.to_vec(), None));
         }
-        let is_doubtful = |&at: &usize| {
-            let nameless = is_nameless(&self.tables[0].columns[at].name);
-            self.counts_rows(at)
-                || nameless && self.seeks_action && self.could_be_action(at, Spec::MAX_ACTIONS)
+        let columns = &self.tables[0].columns;
+        let (first, last) = (self.unknown.first(), self.unknown.last());
+        let has_reals = self.unknown.iter().any(|&at| !self.is_whole(at));
+        let is_doubtful = |at: &usize| {
+            let stands_out = has_reals && (Some(at) == first || Some(at) == last);
+            self.counts_rows(*at)
+                || (stands_out || is_nameless(&columns[*at].name))
+                    && self.could_be_action(*at, ACTIONS)
         };
         if self.unknown.len() > 1 && self.unknown.iter().any(is_doubtful) {
             return Err(self.ambiguous());
@@ -96,9 +103,14 @@ impl Guess<'_> {
     fn help(&self) -> String {
         let mut states = self.unknown.clone();
         states.retain(|&at| !self.counts_rows(at));
-        let is_action = |&at: &usize| self.seeks_action && self.could_be_action(at, 64);
-        let action = states.iter().rposition(is_action).filter(|_| states.len() > 1);
-        let action = action.map(|index| format!(",action={}", states.remove(index) + 1));
+        let mut actions = states.clone();
+        actions.retain(|&at| states.len() > 1 && self.could_be_action(at, ACTIONS));
+        if let Some(first) = states.iter().position(|&at| !self.is_whole(at)) {
+            states = states[first..].iter().copied().take_while(|&at| !self.is_whole(at)).collect();
+        }
+        let action = actions.iter().find(|&at| Some(at) > states.last()).or(actions.last());
+        states.retain(|at| Some(at) != action);
+        let action = action.map(|at| format!(",action={}", at + 1));
         let runs = states.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
             [first, .., last] => format!("{}-{}", first + 1, last + 1),
             _ => (run[0] + 1).to_string(),
@@ -129,7 +141,33 @@ impl Guess<'_> {
     fn could_be_action(&self, at: usize, actions: usize) -> bool {
         let is_action =
             |v: &f64| v.is_nan() || v.fract() == 0.0 && (0.0..actions as f64).contains(v);
-        self.parts(at).all(|column| column.width() == 1 && column.values.iter().all(is_action))
+        self.seeks_action
+            && self
+                .parts(at)
+                .all(|column| column.width() == 1 && column.values.iter().all(is_action))
+    }
+
+    fn is_whole(&self, at: usize) -> bool {
+        !self.parts(at).flat_map(|column| &column.values).any(|value| value.fract().abs() > 0.0)
+    }
+
+    /// The unknown columns, in another order if only that replays: `x, y` for row and column.
+    fn in_order(&self, task: &dyn Environment) -> Vec<usize> {
+        let (spec, as_is) = (task.spec(), self.unknown.clone());
+        let Some(model) = task.model().filter(|_| {
+            as_is.len() == spec.state_dim() && width(&self.tables[0].columns, &as_is) == as_is.len()
+        }) else {
+            return as_is;
+        };
+        let score = |order: &[usize]| {
+            let scores = self.replay(order, self.action.as_slice(), spec, model).into_iter();
+            scores.fold(0.0, |best, (score, _)| score.max(best))
+        };
+        let to_beat = (1.25 * score(&as_is)).max(0.5);
+        let orders = if to_beat < 1.0 { orders(&as_is) } else { Vec::new() };
+        let scored = orders.into_iter().map(|order| (score(&order), order));
+        let best = scored.filter(|(score, _)| *score > to_beat).max_by(|a, b| a.0.total_cmp(&b.0));
+        best.map_or(as_is, |(_, order)| order)
     }
 
     /// Each run of unknown columns that is as wide as the task's state, and within its bounds.
@@ -179,6 +217,14 @@ impl Guess<'_> {
         model: &dyn Model,
     ) -> Vec<(f64, Reading)> {
         let values = self.sample(block);
+        // Whole numbers pass for real ones that are rounded so coarsely that anything follows.
+        let is_coarse = |at: usize| {
+            let mut values = values.iter().skip(at).step_by(spec.state_dim());
+            spec.dimensions()[at].kind == Kind::Real && values.all(|value| value.fract() == 0.0)
+        };
+        if (0..spec.state_dim()).any(is_coarse) {
+            return Vec::new();
+        }
         let states: Vec<_> = values.chunks_exact(spec.state_dim()).collect();
         let dynamics = Dynamics::new(model, spec, &values);
         let mean = |action: &dyn Fn(usize) -> Option<usize>| {
@@ -192,8 +238,7 @@ impl Guess<'_> {
         };
         let reachable = mean(&|_| None);
         // In a row that also holds the next state, both replay: the first is the one acted in.
-        let lateness =
-            1.0 - 1e-3 * self.unknown.iter().take_while(|&&at| at != block[0]).count() as f64;
+        let lateness = 1.0 - 1e-6 * block[0] as f64;
         let mut scores = vec![(0.6 * reachable * lateness, (block.to_vec(), None))];
         for &at in actions.iter().filter(|at| !block.contains(at)) {
             let taken = self.sample(&[at]);
@@ -202,5 +247,18 @@ impl Guess<'_> {
             scores.extend((score >= 0.7 * reachable).then(|| (score, (block.to_vec(), Some(at)))));
         }
         scores
+    }
+}
+
+/// Every order of a few columns, or the reverse of many.
+fn orders(places: &[usize]) -> Vec<Vec<usize>> {
+    match places {
+        [first, rest @ ..] if places.len() <= 4 => {
+            let with_first = |order: Vec<usize>| {
+                (0..places.len()).map(move |at| [&order[..at], &[*first], &order[at..]].concat())
+            };
+            orders(rest).into_iter().flat_map(with_first).collect()
+        }
+        _ => vec![places.iter().rev().copied().collect()],
     }
 }

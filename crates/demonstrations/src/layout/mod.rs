@@ -56,7 +56,7 @@ pub(crate) fn understand(
     let mut tables = tables.into_iter();
     for count in alike {
         let tables: Vec<_> = tables.by_ref().take(count).collect();
-        let file = tables[0].origin.name.clone();
+        let file = tables[0].origin.file.clone();
         let roles = Roles::of(&tables, given, task).map_err(|error| error.or_at(&file))?;
         let columns = roles.names(&tables[0].columns);
         let states = |columns: &BTreeMap<_, Vec<String>>| list(&columns[&Role::State]);

@@ -67,7 +67,8 @@ impl Roles {
             roles.settle_rivals(role, columns)?;
         }
         let seeks_action = roles[Role::Action].is_empty() && !given.gives(Role::Action);
-        let guess = Guess { tables, states: &roles[Role::State], unknown, seeks_action };
+        let action = roles[Role::Action].first().copied();
+        let guess = Guess { tables, states: &roles[Role::State], action, unknown, seeks_action };
         let (states, action) = guess.decide(task)?;
         if states.is_empty() {
             // An array that could not be read is the likelier cause.

@@ -3,7 +3,7 @@
 use super::Columns;
 use super::names::Role;
 use crate::Result;
-use crate::table::{Budget, Column, Origin, Table, check_columns};
+use crate::table::{Budget, Column, Flaw, Table, check_columns};
 
 /// What a column costs beside its values, counted in numbers.
 const OVERHEAD: usize = 32;
@@ -22,8 +22,7 @@ pub(super) fn unfold(
         let columns = table.columns.iter().filter(|column| column.rows == rows);
         let mut columns: Vec<_> = columns.map(|column| items(column, row)).collect();
         *padding += drop_padding(&mut columns, given);
-        let name = table.origin.row(row).replace(", row ", ", episode ");
-        Table::new(Origin::new(name), columns)
+        Table::new(table.origin.of_episode(row), columns)
     });
     Ok(episodes.collect())
 }
@@ -54,7 +53,7 @@ fn items(column: &Column, row: usize) -> Column {
     let width = column.inner.filter(|&inner| values.len().is_multiple_of(inner)).unwrap_or(1);
     let flaw =
         column.flaw.clone().filter(|flaw| column.texts > 0 || flaw.row.is_none_or(|r| r == row));
-    let flaw = flaw.map(|flaw| crate::table::Flaw { row: None, ..flaw });
+    let flaw = flaw.map(|flaw| Flaw { row: None, ..flaw });
     let texts = column.texts.min(values.len());
     Column { flaw, texts, ..column.with(values.len() / width, values.to_vec()) }
 }

@@ -35,7 +35,7 @@ impl Cell {
             _ => {}
         }
         // One number in round brackets is an accountant's negative, and no list.
-        if text.starts_with('[') || text.starts_with('(') && text.contains(',') {
+        if is_enclosed(text) && (text.starts_with('[') || text.contains(',')) {
             let items = text.split(|c: char| c.is_whitespace() || "[](),".contains(c));
             let numbers = items
                 .filter(|item| !item.is_empty())
@@ -77,6 +77,20 @@ impl Cell {
             }
         }
     }
+}
+
+/// Whether one pair of brackets holds all of `text`.
+fn is_enclosed(text: &str) -> bool {
+    text.len() > 1 && depths(text.as_bytes()).position(|depth| depth == 0) == Some(text.len() - 1)
+}
+
+/// How many brackets are open after each byte.
+pub(super) fn depths(text: &[u8]) -> impl Iterator<Item = usize> {
+    text.iter().scan(0, |depth: &mut usize, byte| {
+        *depth += usize::from(b"([{".contains(byte));
+        *depth = depth.saturating_sub(b")]}".contains(byte).into());
+        Some(*depth)
+    })
 }
 
 /// Adds a string of a typed format, where no comma is a decimal one.

@@ -110,7 +110,7 @@ pub(super) fn read_files(files: &[PathBuf], budget: &Budget) -> Result<Contents>
 fn split_name(file: &Path) -> Option<(Role, PathBuf)> {
     let mut words = words(&file.file_stem()?.to_string_lossy());
     let whole = role_of(&words.join("_")).filter(|role| !role.is_state() && role.fills_a_file());
-    if let Some(role) = whole {
+    if let Some(role) = whole.filter(|_| !words.concat().contains(char::is_numeric)) {
         return Some((role, file.with_file_name("")));
     }
     let role = |word: &String| role_of(word).filter(|role| word.len() > 2 && role.fills_a_file());

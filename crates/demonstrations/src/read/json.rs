@@ -9,6 +9,7 @@ use super::cell::add_string;
 use super::is_aside;
 use crate::Result;
 use crate::error::invalid;
+use crate::layout::names::{Role, role_of};
 use crate::table::{Budget, Column, Origin, Table, check_columns};
 
 pub(super) fn read(name: &str, text: &str, budget: &Budget) -> Result<Table> {
@@ -36,8 +37,18 @@ pub(super) fn read(name: &str, text: &str, budget: &Budget) -> Result<Table> {
 
 /// The columns of a file that is one value: the items of its outermost lists are rows.
 fn whole_file(value: &Json, path: &str, budget: &Budget) -> Result<Vec<Column>> {
-    let rows = match value {
-        Json::List(rows) => rows,
+    // pandas keys its rows by number, and people key their episodes so.
+    let is_row = |(key, value): &(String, Json)| {
+        key.parse::<u64>().is_ok()
+            || matches!(role_of(key.trim_end_matches(char::is_numeric)), Some(Role::Episode))
+                && key.ends_with(char::is_numeric)
+                && matches!(value, Json::Object(_) | Json::List(_))
+    };
+    let rows: Vec<_> = match value {
+        Json::List(rows) => rows.iter().collect(),
+        Json::Object(fields) if fields.iter().all(is_row) => {
+            fields.iter().map(|(_, row)| row).collect()
+        }
         Json::Object(fields) => {
             let mut columns = Vec::new();
             for (key, value) in fields.iter().filter(|(key, _)| !is_aside(key)) {
@@ -46,7 +57,7 @@ fn whole_file(value: &Json, path: &str, budget: &Budget) -> Result<Vec<Column>> 
             }
             return Ok(columns);
         }
-        single => std::slice::from_ref(single),
+        single => vec![single],
     };
     let mut sheet = Sheet::default();
     rows.iter().try_for_each(|row| sheet.add_row(row, path, budget))?;

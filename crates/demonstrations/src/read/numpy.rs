@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use zip::ZipArchive;
 
 use super::binary::{Decode, decoder, reserve};
+use super::cell::depths;
 use super::library::{damaged, guarded};
 use super::{UNPICKLE, is_aside, pickle};
 use crate::error::invalid;
@@ -119,7 +120,7 @@ fn array(name: &str, mut bytes: impl Read, size: u64, budget: &Budget) -> Result
 /// The header, which the parser would trust in its length and depth.
 fn header(bytes: &mut impl Read) -> Result<NpyHeader> {
     const LONGEST: u32 = 1 << 20;
-    const DEEPEST: i32 = 4;
+    const DEEPEST: usize = 4;
     let mut text = vec![0; 12];
     bytes.read_exact(&mut text).map_err(damaged)?;
     let (before, length) = match text[6..] {
@@ -129,11 +130,7 @@ fn header(bytes: &mut impl Read) -> Result<NpyHeader> {
     };
     let rest = (before + length.min(LONGEST)).saturating_sub(12);
     bytes.take(rest.into()).read_to_end(&mut text).map_err(damaged)?;
-    let mut depths = text[before as usize..].iter().scan(0, |depth, byte| {
-        *depth += i32::from(b"([{".contains(byte)) - i32::from(*depth > 0 && b")]}".contains(byte));
-        Some(*depth)
-    });
-    if length > LONGEST || depths.any(|depth| depth > DEEPEST) {
+    if length > LONGEST || depths(&text[before as usize..]).any(|depth| depth > DEEPEST) {
         return Err(damaged("the array's header is too long or too deeply nested"));
     }
     NpyHeader::from_reader(io::Cursor::new(text)).map_err(damaged)

@@ -33,7 +33,7 @@ pub struct Gridworld {
     route: usize,
     slip: f64,
     timed: bool,
-    /// The cell of the state last written. Working it out from the state would triple a step's cost.
+    /// The cell of the state last written. Working it out from the state would lengthen every step.
     here: usize,
 }
 

@@ -32,16 +32,12 @@ impl Mdp {
         self.solve_among(gamma, |_, _| true)
     }
 
-    /// The values of taking `policy[state]` in every state.
+    /// Solves it for an agent that takes only the actions that are `allowed(state, action)`. With
+    /// one in each state, that evaluates a policy.
     ///
     /// # Panics
-    /// If `policy` lacks an action for some state.
-    pub fn evaluate(&self, policy: &[usize], gamma: f64) -> Result<Solution, MdpError> {
-        assert!(policy.iter().all(|&action| action < self.actions()), "an action is out of range");
-        self.solve_among(gamma, |state, action| policy[state] == action)
-    }
-
-    fn solve_among(
+    /// If some state allows no action.
+    pub fn solve_among(
         &self,
         gamma: f64,
         allowed: impl Fn(usize, usize) -> bool,
@@ -50,6 +46,7 @@ impl Mdp {
             return Err(MdpError::Discount(gamma));
         }
         let table = Table::with(self, |s, a| allowed(s, a).then(|| expected_reward(self, s, a)));
+        assert!(table.states().all(|choices| !choices.is_empty()), "a state allows no action");
         let mut floor = None;
         for _ in 0..MAX_CORRECTIONS {
             let limit = table.settle(gamma, floor)?;

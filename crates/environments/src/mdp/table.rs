@@ -82,7 +82,7 @@ pub(super) fn expected_reward(mdp: &Mdp, state: usize, action: usize) -> f64 {
     mdp.branches(state, action).iter().map(|branch| branch.probability * branch.reward).sum()
 }
 
-/// `f64::max` without its care for NaN, which would cost a sweep half its speed.
+/// `f64::max` without its care for NaN, which takes several more instructions.
 #[inline]
 pub(super) fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }

@@ -96,7 +96,7 @@ fn a_long_episode_is_not_taken_for_an_endless_one() {
 fn a_policy_is_evaluated_as_it_stands() {
     let mdp = Mdp::random(7, 2, 3).unwrap();
     let policy = [1, 0, 0, 1, 1, 0, 0];
-    let solution = mdp.evaluate(&policy, 0.9).unwrap();
+    let solution = mdp.solve_among(0.9, |state, action| policy[state] == action).unwrap();
     for (state, value) in exact_values(&mdp, &policy, 0.9).into_iter().enumerate() {
         assert!((solution.value(state) - value).abs() < 1e-9);
     }

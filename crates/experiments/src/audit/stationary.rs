@@ -69,60 +69,63 @@ impl Problem {
         let Self { mdp, gamma, .. } = self;
         let task = mdp.solve(*gamma)?;
         let tolerances = Tolerances { task: task.tolerance(), shaped: shaped.tolerance() };
-        let reachable = || (0..mdp.states()).filter(|&state| self.reachable[state]);
 
-        let (mut policy, mut lapses) = (shaped.policy().to_vec(), vec![None; mdp.states()]);
-        for state in reachable() {
-            let cost = |action| shaped.regret(state, action) + handicap(state, action);
-            let least =
-                (0..mdp.actions()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
-            let regret = |action| cost(action) - cost(least);
-            lapses[state] = tolerances.judge(mdp.actions(), |a| task.regret(state, a), regret);
-            match lapses[state] {
-                Some(Lapse { action, .. }) => policy[state] = action,
-                None if regret(policy[state]) > tolerances.shaped => policy[state] = least,
-                None => {}
-            }
-        }
-
-        let mut harms = vec![None; mdp.states()];
-        // Undiscounted, every action can be optimal while the policy idles and never collects.
+        let regrets = self.regrets(|s, a| shaped.regret(s, a) + handicap(s, a));
+        let regret = |state, action| regrets[state * mdp.actions() + action];
+        let judge = |s| tolerances.judge(mdp.actions(), |a| task.regret(s, a), |a| regret(s, a));
+        let lapses: Vec<_> =
+            (0..mdp.states()).map(|state| self.reachable[state].then(|| judge(state))?).collect();
         let has_lapses = lapses.iter().any(Option::is_some);
-        if has_lapses || *gamma == 1.0 {
-            let followed = mdp.evaluate(&policy, *gamma)?;
-            for state in reachable() {
-                let (action, optimal_action) = (policy[state], task.policy()[state]);
-                let lost = return_lost(&task, &followed, state);
-                let idles = !has_lapses
-                    && action != optimal_action
-                    && lost > IDLING * (tolerances.task + tolerances.shaped);
-                let lapse = lapses[state].or(idles.then_some(Lapse { action, tie: false }));
-                let return_lost = lost.max(task.regret(state, action));
-                harms[state] = lapse.map(|lapse| Harm {
-                    state,
-                    time: None,
-                    lapse,
-                    optimal_action,
-                    return_lost,
-                });
-            }
-        }
 
-        let first = first_on_path(mdp, &policy, &harms);
+        // The agent takes each lapse, and elsewhere the best for the task of what it favours.
+        let followed = mdp.solve_among(*gamma, |state, action| match lapses[state] {
+            Some(lapse) => action == lapse.action,
+            None => regret(state, action) <= tolerances.shaped,
+        })?;
+        let policy = followed.policy();
+        let harm = |state: usize| {
+            let (action, optimal_action) = (policy[state], task.policy()[state]);
+            let lost = return_lost(&task, &followed, state);
+            // Undiscounted, every action can be optimal while the agent idles and never collects.
+            let idles = *gamma == 1.0
+                && !has_lapses
+                && self.reachable[state]
+                && regret(state, optimal_action) > tolerances.shaped
+                && lost > IDLING * (tolerances.task + tolerances.shaped);
+            let lapse = lapses[state].or(idles.then_some(Lapse { action, tie: false }))?;
+            let return_lost = lost.max(task.regret(state, action));
+            Some(Harm { state, time: None, lapse, optimal_action, return_lost })
+        };
+        let harms: Vec<_> = (0..mdp.states()).map(harm).collect();
+
+        let first = first_on_path(mdp, policy, &harms);
         let worst = harms.iter().flatten().max_by(|a, b| a.return_lost.total_cmp(&b.return_lost));
         let witness = first.or(worst.copied()).map(|harm| {
             let horizon = mdp.spec().horizon();
             let play = Play {
                 mdp,
                 horizon,
-                episode_return: mdp.policy_return(&policy, horizon),
+                episode_return: mdp.policy_return(policy, horizon),
                 action: &|state, _| Some(policy[state]),
                 bonus: &|step, _| bonus(step, policy[step.next]),
             };
             play.witness(harm, first.is_some())
         });
-        let counts = (reachable().count(), harms.iter().flatten().count());
+        let states = self.reachable.iter().filter(|&&is_reachable| is_reachable).count();
+        let counts = (states, harms.iter().flatten().count());
         Audit::new(*gamma, form, counts, witness, tolerances)
+    }
+
+    /// By state and then action, how far `cost` is above the least in that state.
+    fn regrets(&self, cost: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+        let mut regrets = vec![0.0; self.mdp.states() * self.mdp.actions()];
+        let rows = regrets.chunks_mut(self.mdp.actions()).enumerate();
+        for (state, row) in rows.filter(|&(state, _)| self.reachable[state]) {
+            row.iter_mut().enumerate().for_each(|(action, slot)| *slot = cost(state, action));
+            let least = row.iter().copied().fold(f64::INFINITY, f64::min);
+            row.iter_mut().for_each(|cost| *cost -= least);
+        }
+        regrets
     }
 }
 

@@ -25,6 +25,8 @@ fn breaking_a_tie_between_optimal_actions_is_no_failure() {
 fn idling_is_caught_though_each_action_is_optimal() {
     let mdp = chain(&[&[(0.0, 0), (1.0, 1)]]);
     assert!(audit_step(&mdp, 1.0, |_| 0.0).preserves_optimal_policy);
+    // The task's own values as a potential leave idling tied, as it was.
+    assert!(audit_step(&mdp, 1.0, sound(1.0, |_| 1.0)).preserves_optimal_policy);
     let witness = audit_step(&mdp, 1.0, |_| 0.1).witness.unwrap();
     assert_eq!((witness.action, witness.optimal_action), (0, 1));
     assert!((witness.return_lost - 1.0).abs() < 1e-9);
@@ -71,6 +73,15 @@ fn a_gamma_or_horizon_out_of_range_is_refused() {
         let result = audit(&grid(3), 0.9, Shaping::Timed { horizon, bonus: &|_, _| 0.0 });
         assert!(matches!(result, Err(AuditError::Horizon(_))));
     }
+}
+
+#[test]
+fn a_report_is_json_with_a_witness_or_null() {
+    let json = |bonus: f64| serde_json::to_value(audit_step(&grid(2), 0.9, |_| bonus)).unwrap();
+    assert_eq!(json(0.0)["preserves_optimal_policy"], true);
+    assert_eq!(json(0.0).get("witness"), Some(&serde_json::Value::Null));
+    assert_eq!(json(5.0)["slips"][0]["code"], "terminal-potential");
+    assert!(json(5.0)["witness"]["loop"]["bonus"].as_f64().unwrap() >= 5.0);
 }
 
 #[test]

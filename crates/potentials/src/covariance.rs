@@ -11,12 +11,15 @@ pub struct Covariance(Whitening);
 enum Whitening {
     Scalar(f64),
     Diagonal(Vec<f64>),
-    /// The rows of L⁻¹ up to the diagonal, where Σ = LLᵀ, and how much they magnify rounding.
+    /// L⁻¹, where Σ = LLᵀ, in bands of rows that vectorise: each holds its columns up to the
+    /// diagonal. `condition` is how much it magnifies rounding.
     Triangular {
-        rows: Vec<Vec<f64>>,
+        bands: Vec<Vec<[f64; BAND]>>,
         condition: f64,
     },
 }
+
+const BAND: usize = 4;
 
 impl Covariance {
     /// Σ = σ²I, for states of any dimension.
@@ -83,9 +86,15 @@ impl Covariance {
         let inverse = lower
             .solve_lower_triangular(&DMatrix::identity(dim, dim))
             .ok_or(Error::NotPositiveDefinite)?;
-        let rows = (0..dim).map(|row| (0..=row).map(|column| inverse[(row, column)]).collect());
+        let entry = |row, column| if row < dim { inverse[(row, column)] } else { 0.0 };
+        let band = |top: usize| {
+            (0..dim.min(top + BAND))
+                .map(|column| std::array::from_fn(|row| entry(top + row, column)))
+                .collect()
+        };
+        let bands = (0..dim).step_by(BAND).map(band).collect();
         let condition = (0..dim).map(|k| inverse.column(k).lp_norm(1) * variances[k].sqrt()).sum();
-        Ok(Self(Whitening::Triangular { rows: rows.collect(), condition }))
+        Ok(Self(Whitening::Triangular { bands, condition }))
     }
 
     /// The dimension of the states that it fits, unless it fits all.
@@ -93,7 +102,7 @@ impl Covariance {
         match &self.0 {
             Whitening::Scalar(_) => None,
             Whitening::Diagonal(scales) => Some(scales.len()),
-            Whitening::Triangular { rows, .. } => Some(rows.len()),
+            Whitening::Triangular { bands, .. } => bands.last().map(Vec::len),
         }
     }
 
@@ -101,25 +110,40 @@ impl Covariance {
     pub(crate) fn rounding(&self) -> f64 {
         match &self.0 {
             Whitening::Scalar(_) | Whitening::Diagonal(_) => 2.0 * f64::EPSILON,
-            Whitening::Triangular { rows, condition } => {
-                (rows.len() + 2) as f64 * condition * f64::EPSILON
+            Whitening::Triangular { bands, condition } => {
+                (BAND * bands.len() + 2) as f64 * condition * f64::EPSILON
             }
         }
     }
 
-    /// Passes each coordinate of W(a − b) to `emit`.
+    /// Passes each axis and coordinate of W(a − b) to `emit`.
     ///
     /// Subtracting first keeps nearby states apart, however far from the origin they are.
     #[inline(always)]
-    pub(crate) fn whiten(&self, a: &[f64], b: &[f64], mut emit: impl FnMut(f64)) {
-        let differences = || a.iter().zip(b).map(|(a, b)| a - b);
+    pub(crate) fn whiten(&self, a: &[f64], b: &[f64], mut emit: impl FnMut(usize, f64)) {
+        let dim = a.len();
+        let differences = || a.iter().zip(&b[..dim]).map(|(a, b)| a - b);
         match &self.0 {
-            Whitening::Scalar(scale) => differences().for_each(|x| emit(scale * x)),
-            Whitening::Diagonal(scales) => {
-                differences().zip(scales).for_each(|(x, scale)| emit(scale * x))
+            Whitening::Scalar(scale) => {
+                for (axis, x) in differences().enumerate() {
+                    emit(axis, scale * x);
+                }
             }
-            Whitening::Triangular { rows, .. } => {
-                rows.iter().for_each(|row| emit(differences().zip(row).map(|(x, w)| w * x).sum()));
+            Whitening::Diagonal(scales) => {
+                for (axis, (x, scale)) in differences().zip(&scales[..dim]).enumerate() {
+                    emit(axis, scale * x);
+                }
+            }
+            Whitening::Triangular { bands, .. } => {
+                for (top, band) in (0..dim).step_by(BAND).zip(bands) {
+                    let mut sums = [0.0; BAND];
+                    for (x, column) in differences().zip(band) {
+                        sums = std::array::from_fn(|row| sums[row] + column[row] * x);
+                    }
+                    for (axis, sum) in (top..dim).zip(sums) {
+                        emit(axis, sum);
+                    }
+                }
             }
         }
     }
@@ -128,7 +152,7 @@ impl Covariance {
     #[inline]
     pub(crate) fn squared_distance(&self, a: &[f64], b: &[f64]) -> f64 {
         let mut sum = 0.0;
-        self.whiten(a, b, |x| sum += x * x);
+        self.whiten(a, b, |_, x| sum += x * x);
         sum
     }
 }

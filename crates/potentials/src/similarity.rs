@@ -1,5 +1,5 @@
-use crate::index::{Forest, Receiver};
-use crate::{Covariance, Error, Neighbour, Potential, states};
+use crate::index::Forest;
+use crate::{Covariance, Error, Potential, states};
 
 /// The most by which a lookup differs from the definition.
 const TOLERANCE: f64 = 1e-6;
@@ -75,20 +75,21 @@ impl Potential for Similarity {
     }
 
     fn write(&self, state: &[f64], values: &mut [f64]) {
-        self.forest.search(state, REACH, values);
-    }
-}
-
-impl Receiver for &mut [f64] {
-    #[inline(always)]
-    fn estimate(&mut self, action: usize, squared_distance: f64, error: f64) -> bool {
-        self[action] = gaussian(squared_distance);
-        // Φ is off by at most e^(error / 2) − 1 of itself, which is nearly error / 2 if that is small.
-        error < 1e-3 && 0.501 * error * self[action] < TOLERANCE
-    }
-
-    fn exact(&mut self, action: usize, nearest: Neighbour) {
-        self[action] = gaussian(nearest.squared_distance);
+        let slack = self.forest.estimate(state, REACH, values);
+        // The slope of exp(−½r²) is at most 0.607, and r times the slope at most 0.736.
+        let always_close = 0.61 * slack.absolute + 0.74 * slack.relative < TOLERANCE;
+        for (action, value) in values.iter_mut().enumerate() {
+            let estimate = *value;
+            *value = gaussian(estimate);
+            // Φ is off by at most e^(error / 2) − 1 of itself: under 0.51 × error, if that is small.
+            let close = || {
+                let error = slack.error(estimate);
+                error < 0.05 && 0.51 * error * *value < TOLERANCE
+            };
+            if !(always_close || close()) {
+                *value = gaussian(self.forest.nearest(state, action, estimate).squared_distance);
+            }
+        }
     }
 }
 

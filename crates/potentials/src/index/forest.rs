@@ -1,36 +1,29 @@
-//! Groups of states in one frame, each with its own tree.
+//! Groups of states in one frame, which a query searches together.
 
-use std::cell::RefCell;
-use std::hash::{BuildHasher, Hasher};
+use std::cell::{Cell, RefCell};
 
-use fearless_simd::{Level, Simd, dispatch};
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 use super::Neighbour;
-use super::frame::Frame;
-use super::search::{Search, Visit};
-use super::tree::Tree;
+use super::frame::{Frame, Slack};
+use super::group::Group;
+use super::measure::{Coordinates, Query};
+use super::tree::{Lanes, Node, PADDING};
 use crate::Covariance;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Forest {
     frame: Frame,
     pub(super) groups: Vec<Group>,
-    most_leaves: usize,
+    /// The vectors of box distances that a search keeps.
+    room: usize,
     pub(super) level: Level,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Group {
-    pub(super) tree: Tree,
-    /// The states as they were given, in the order of the tree's rows.
-    states: Vec<f64>,
-}
-
+// Kept from one search to the next, so that a search need not allocate.
 thread_local! {
-    /// The query's coordinates and the visited leaves, kept so that a search need not allocate.
-    static SCRATCH: RefCell<(Vec<f32>, Vec<Visit>)> = const { RefCell::new((Vec::new(), Vec::new())) };
+    static COORDINATES: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
+    static ROOM: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
 }
 
 impl Forest {
@@ -44,8 +37,8 @@ impl Forest {
         let frame = Frame::new(states, dim, covariance);
         let groups: Vec<Group> =
             groups.into_iter().map(|rows| Group::new(states, rows, &frame)).collect();
-        let most_leaves = groups.iter().map(|group| group.tree.starts.len()).max().unwrap_or(0);
-        Self { frame, groups, most_leaves, level: Level::new() }
+        let room = groups.iter().flat_map(|group| &group.tree.root).map(Node::room).sum();
+        Self { frame, groups, room, level: Level::new() }
     }
 
     pub(crate) fn dim(&self) -> usize {
@@ -56,102 +49,114 @@ impl Forest {
         self.groups.len()
     }
 
-    /// Reports the nearest state of each group. One beyond the squared distance `reach` may be missed.
-    ///
-    /// Where `accept` takes an estimate of the squared distance and the bound on its error,
-    /// the state is not measured exactly, and not reported.
-    #[inline(always)]
-    pub(crate) fn search(&self, state: &[f64], reach: f64, mut receiver: impl Receiver) {
+    /// Writes the least squared distance from `state` to each group as single precision sees it,
+    /// or `reach` if that is less. Returns how wrong these can be.
+    pub(crate) fn estimate(&self, state: &[f64], reach: f64, estimates: &mut [f64]) -> Slack {
         assert_eq!(state.len(), self.dim(), "the state has the wrong dimension");
-        SCRATCH.with_borrow_mut(|(query, visits)| {
-            query.resize(self.dim(), 0.0);
-            if visits.len() < self.most_leaves {
-                visits.resize(self.most_leaves, Visit::default());
+        match state.len() {
+            2 => {
+                dispatch!(self.level, simd => self.estimate_fixed::<_, 2>(simd, state, reach, estimates))
             }
-            dispatch!(self.level, simd => self.search_with(simd, state, reach, query, visits, &mut receiver));
-        });
+            3 => {
+                dispatch!(self.level, simd => self.estimate_fixed::<_, 3>(simd, state, reach, estimates))
+            }
+            4 => {
+                dispatch!(self.level, simd => self.estimate_fixed::<_, 4>(simd, state, reach, estimates))
+            }
+            6 => {
+                dispatch!(self.level, simd => self.estimate_fixed::<_, 6>(simd, state, reach, estimates))
+            }
+            8 => {
+                dispatch!(self.level, simd => self.estimate_fixed::<_, 8>(simd, state, reach, estimates))
+            }
+            _ => self.estimate_any(state, reach, estimates),
+        }
     }
 
+    /// The commonest dimensions get code of their own, with no loop over the axes. Narrow vectors
+    /// do not: for them the loop is a small part of the work, and the code is slow to compile.
     #[inline(always)]
-    fn search_with<S: Simd>(
+    fn estimate_fixed<S: Simd, const DIM: usize>(
         &self,
         simd: S,
         state: &[f64],
         reach: f64,
-        query: &mut [f32],
-        visits: &mut [Visit],
-        receiver: &mut impl Receiver,
-    ) {
-        let slack = self.frame.place(state, query);
-        let area = self.frame.scale * self.frame.scale;
-        let unit = area.recip();
-        let reach = ((reach * area) as f32).min(f32::MAX);
-        for (number, group) in self.groups.iter().enumerate() {
-            let search = Search::run(simd, &group.tree, query, slack, reach, visits);
-            let least = f64::from(search.least);
-            if search.least < reach
-                && receiver.estimate(number, least * unit, slack.error(least) * unit)
-            {
-                continue;
+        estimates: &mut [f64],
+    ) -> Slack {
+        if const { S::f32s::LEN < 8 } {
+            return self.estimate_any(state, reach, estimates);
+        }
+        let mut coordinates = [0.0; DIM];
+        let slack = self.frame.place(state, &mut coordinates);
+        self.search(Query { simd, coordinates }, reach, estimates);
+        slack
+    }
+
+    fn estimate_any(&self, state: &[f64], reach: f64, estimates: &mut [f64]) -> Slack {
+        self.with_coordinates(state, |coordinates, slack| {
+            dispatch!(self.level, simd => self.search(Query { simd, coordinates }, reach, estimates));
+            slack
+        })
+    }
+
+    fn with_coordinates<T>(&self, state: &[f64], search: impl FnOnce(&[f32], Slack) -> T) -> T {
+        COORDINATES.with_borrow_mut(|coordinates| {
+            coordinates.resize(state.len(), 0.0);
+            let slack = self.frame.place(state, coordinates);
+            search(coordinates, slack)
+        })
+    }
+
+    #[inline(always)]
+    fn search(&self, query: Query<impl Simd, impl Coordinates>, reach: f64, estimates: &mut [f64]) {
+        let reach = self.frame.encode(reach);
+        if self.room == 0 {
+            for (Group { tree, .. }, estimate) in self.groups.iter().zip(estimates) {
+                *estimate = self.frame.decode(query.scan(tree, reach));
             }
-            let mut nearest = Neighbour::NONE;
-            search.candidates(|position| {
-                let candidate = &group.states[position * state.len()..][..state.len()];
-                let squared_distance = self.frame.covariance.squared_distance(state, candidate);
-                let index = group.tree.rows[position] as usize;
-                if (squared_distance, index) < (nearest.squared_distance, nearest.index) {
-                    nearest = Neighbour { index, squared_distance };
-                }
+            return;
+        }
+        let mut room = ROOM.take();
+        if room.len() < self.room {
+            room.resize(self.room, PADDING);
+        }
+        // Probes have no branch that is hard to guess, so those of all the trees overlap in time.
+        let mut start = 0;
+        for (Group { tree, .. }, least) in self.groups.iter().zip(&mut *estimates) {
+            *least = f64::from(match &tree.root {
+                Some(root) => query.probe(tree, root, reach, &mut room[start..]),
+                None => query.scan(tree, reach),
             });
-            receiver.exact(number, nearest);
+            start += tree.root.as_ref().map_or(0, |root| root.width);
         }
+        // In reverse, so that a sweep overwrites only what earlier ones have finished with.
+        for (Group { tree, .. }, estimate) in self.groups.iter().zip(estimates).rev() {
+            let mut least = *estimate as f32;
+            if let Some(root) = &tree.root {
+                start -= root.width;
+                least = query.sweep(tree, root, least, &mut room[start..]);
+            }
+            *estimate = self.frame.decode(least);
+        }
+        ROOM.set(room);
     }
-}
 
-/// What takes the result of a search, group by group.
-pub(crate) trait Receiver {
-    /// Offers a squared distance that is within `error` of the least. True if that will do.
-    fn estimate(&mut self, group: usize, squared_distance: f64, error: f64) -> bool;
-
-    /// Gives the nearest state, of a group whose estimate was not taken.
-    fn exact(&mut self, group: usize, nearest: Neighbour);
-}
-
-impl Group {
-    fn new(states: &[f64], mut rows: Vec<u32>, frame: &Frame) -> Self {
-        let dim = frame.dim();
-        let state = |row: u32| &states[row as usize * dim..][..dim];
-        remove_repeats(&mut rows, state);
-        let mut coordinates = vec![0.0; rows.len() * dim];
-        for (&row, coordinates) in rows.iter().zip(coordinates.chunks_mut(dim)) {
-            frame.place(state(row), coordinates);
-        }
-        let mut tree = Tree::new(&coordinates, dim);
-        drop(coordinates);
-        let mut states = Vec::with_capacity(rows.len() * dim);
-        for row in &mut tree.rows {
-            *row = rows[*row as usize];
-            states.extend_from_slice(state(*row));
-        }
-        Self { tree, states }
+    /// The state of a group that is exactly nearest, given the estimate of its squared distance.
+    pub(crate) fn nearest(&self, state: &[f64], group: usize, estimate: f64) -> Neighbour {
+        let (Group { tree, states }, dim) = (&self.groups[group], self.dim());
+        let mut nearest = Neighbour::NONE;
+        let mut measure = |position: usize| {
+            let squared_distance =
+                self.frame.covariance.squared_distance(state, &states[position * dim..][..dim]);
+            let index = tree.rows[position] as usize;
+            if (squared_distance, index) < (nearest.squared_distance, nearest.index) {
+                nearest = Neighbour { index, squared_distance };
+            }
+        };
+        self.with_coordinates(state, |coordinates, slack| {
+            let bound = self.frame.encode(slack.widen(estimate));
+            dispatch!(self.level, simd => Query { simd, coordinates }.gather(tree, bound, &mut measure));
+        });
+        nearest
     }
-}
-
-/// Keeps the first row of each distinct state.
-fn remove_repeats<'a>(rows: &mut Vec<u32>, state: impl Fn(u32) -> &'a [f64]) {
-    let hashing = DefaultHashBuilder::default();
-    let hash = |row: &u32| {
-        let mut hasher = hashing.build_hasher();
-        // Adding 0 turns −0 into 0, which it equals.
-        state(*row).iter().for_each(|x| hasher.write_u64((x + 0.0).to_bits()));
-        hasher.finish()
-    };
-    let mut seen = HashTable::with_capacity(rows.len());
-    rows.retain(|&row| match seen.entry(hash(&row), |&other| state(other) == state(row), hash) {
-        Entry::Occupied(_) => false,
-        Entry::Vacant(entry) => {
-            entry.insert(row);
-            true
-        }
-    });
 }

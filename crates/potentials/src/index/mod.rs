@@ -6,13 +6,15 @@
 
 mod forest;
 mod frame;
+mod group;
+mod measure;
 mod search;
 mod split;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub(crate) use forest::{Forest, Receiver};
+pub(crate) use forest::Forest;
 
 use crate::{Covariance, Error, states};
 
@@ -51,18 +53,8 @@ impl Index {
     /// # Panics
     /// If the query has another dimension than the points.
     pub fn nearest(&self, query: &[f64]) -> Neighbour {
-        let mut nearest = Neighbour::NONE;
-        self.forest.search(query, f64::INFINITY, &mut nearest);
-        nearest
-    }
-}
-
-impl Receiver for &mut Neighbour {
-    fn estimate(&mut self, _: usize, _: f64, _: f64) -> bool {
-        false
-    }
-
-    fn exact(&mut self, _: usize, nearest: Neighbour) {
-        **self = nearest;
+        let mut estimate = [0.0];
+        self.forest.estimate(query, f64::INFINITY, &mut estimate);
+        self.forest.nearest(query, 0, estimate[0])
     }
 }

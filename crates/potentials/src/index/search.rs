@@ -1,168 +1,189 @@
-//! The vectorised search of one tree.
+//! The two searches of a tree. Distances are squared, and between coordinates.
 //!
-//! Everything is inlined into the caller, which has chosen the instruction set.
+//! A processor measures a leaf in less time than it takes to recover from guessing a branch
+//! wrongly. So a search makes few decisions: it probes the nearest child of a node for a bound,
+//! then sweeps all the others that are within it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use super::frame::Slack;
-use super::tree::{BLOCKS, LANES, Tree};
+use super::measure::{Coordinates, Query};
+use super::tree::{Children, LANES, Lanes, Node, Tree};
 
-/// A leaf that was measured, and the least squared distance in it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Visit {
-    leaf: u32,
-    least: f32,
-}
+/// The vectors whose lanes fill a `u64` of bits.
+const WORD: usize = 64 / LANES;
 
-/// One query's search of one tree. Distances are squared, in the frame's coordinates.
-pub(super) struct Search<'a, S> {
-    simd: S,
-    tree: &'a Tree,
-    query: &'a [f32],
-    slack: Slack,
-    /// Room for every leaf, of which the first `visited` are filled.
-    visits: &'a mut [Visit],
-    visited: usize,
-    /// The least distance so far.
-    pub(super) least: f32,
-    /// Nothing farther than this can be the nearest point.
-    bound: f32,
-}
+/// The bits of a distance that can hold the number of any child of a node.
+const CHILD: u32 = 0xffff;
 
-impl<'a, S: Simd> Search<'a, S> {
-    /// Searches as far as `reach`.
+/// A search for the least distance. Each step takes the least so far, and returns it or less.
+///
+/// `room` holds the distances to a node's boxes, followed by those of the nodes below it.
+impl<S: Simd, C: Coordinates> Query<S, C> {
+    /// Measures every point of a tree.
     #[inline(always)]
-    pub(super) fn run(
-        simd: S,
-        tree: &'a Tree,
-        query: &'a [f32],
-        slack: Slack,
-        reach: f32,
-        visits: &'a mut [Visit],
-    ) -> Self {
-        let mut search = Self {
-            simd,
-            tree,
-            query,
-            slack,
-            visits,
-            visited: 0,
-            least: reach,
-            bound: slack.widen(reach),
-        };
-        match tree.nodes.len().checked_sub(1) {
-            Some(root) => search.descend(root),
-            None => {
-                for leaf in 0..tree.starts.len() as u32 {
-                    search.visit(leaf);
-                }
-                search.tighten();
-            }
+    pub(super) fn scan(self, tree: &Tree, least: f32) -> f32 {
+        let mut least = self.splat(least);
+        for leaf in tree.leaves.chunks_exact(self.dim()) {
+            least = least.min(self.least_of_leaf(leaf, 0));
         }
-        search
+        least.reduce_min()
     }
 
-    /// Passes on the position in the tree's rows of each point that may be the nearest.
+    /// Measures a node's boxes, and searches the nearest child.
     #[inline(always)]
-    pub(super) fn candidates(&self, mut emit: impl FnMut(usize)) {
-        for visit in &self.visits[..self.visited] {
-            if visit.least <= self.bound {
-                let mut near = 0;
-                for (block, distances) in self.point_distances(visit.leaf).into_iter().enumerate() {
-                    near |= self.within_bound(distances) << (block * LANES);
-                }
-                for slot in set_bits(near) {
-                    emit(self.tree.starts[visit.leaf as usize] as usize + slot);
-                }
+    pub(super) fn probe(self, tree: &Tree, node: &Node, least: f32, room: &mut [Lanes]) -> f32 {
+        let (distances, below) = room.split_at_mut(node.width);
+        let nearest = self.measure_boxes(node, distances);
+        // The sweep skips this child. Storing one lane alone would stall its load of the vector.
+        let vector = &mut distances[nearest / LANES];
+        let lane = mask32x16::from_bitmask(self.simd, 1 << (nearest % LANES));
+        lane.select(self.splat(f32::INFINITY), self.load(vector)).store_array(&mut vector.0);
+        match &node.children {
+            Children::Leaves { first } => {
+                self.least_of_leaf(&tree.leaves, first + nearest).min(least).reduce_min()
             }
+            Children::Nodes(nodes) => self.descend(tree, &nodes[nearest], least, below),
         }
     }
 
-    fn descend(&mut self, position: usize) {
+    /// Searches the children whose measured boxes are nearer than `least`.
+    #[inline(always)]
+    pub(super) fn sweep(self, tree: &Tree, node: &Node, least: f32, room: &mut [Lanes]) -> f32 {
+        let (distances, below) = room.split_at_mut(node.width);
+        match &node.children {
+            Children::Leaves { first } => self.sweep_leaves(tree, *first, least, distances),
+            Children::Nodes(nodes) => self.sweep_nodes(tree, nodes, least, distances, below),
+        }
+    }
+
+    fn descend(self, tree: &Tree, node: &Node, least: f32, room: &mut [Lanes]) -> f32 {
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.sweep(tree, node, self.probe(tree, node, least, room), room),
+        )
+    }
+
+    fn sweep_nodes(
+        self,
+        tree: &Tree,
+        nodes: &[Node],
+        mut least: f32,
+        distances: &[Lanes],
+        room: &mut [Lanes],
+    ) -> f32 {
         self.simd.vectorize(
             #[inline(always)]
             || {
-                let node = &self.tree.nodes[position];
-                let mut distances = self.box_distances(position);
-                let far = f32x16::splat(self.simd, f32::INFINITY);
-                while self.within_bound(distances) != 0 {
-                    let nearest =
-                        distances.simd_eq(distances.reduce_min()).to_bitmask().trailing_zeros()
-                            as usize
-                            % LANES;
-                    let mut done = 1 << nearest;
-                    if u64::from(node.leaves) & done == 0 {
-                        self.descend(node.children[nearest] as usize);
-                    } else {
-                        self.visit(node.children[nearest]);
-                        self.tighten();
-                        // Measuring the other leaves in reach costs less than waiting to learn,
-                        // after each one, whether the next is still needed.
-                        let others = self.within_bound(distances) & u64::from(node.leaves) & !done;
-                        for lane in set_bits(others) {
-                            self.visit(node.children[lane % LANES]);
+                for (nodes, distances) in nodes.chunks(64).zip(distances.chunks(WORD)) {
+                    for child in set_bits(self.nearer(distances, least)) {
+                        if distances[child / LANES].0[child % LANES] >= least {
+                            continue;
                         }
-                        self.tighten();
-                        done = node.leaves.into();
+                        let node = &nodes[child];
+                        least = if let Children::Leaves { first } = node.children {
+                            // By now the bound is too good for a probe to pay.
+                            self.measure_boxes(node, &mut room[..node.width]);
+                            self.sweep_leaves(tree, first, least, &room[..node.width])
+                        } else {
+                            self.descend(tree, node, least, room)
+                        };
                     }
-                    distances = mask32x16::from_bitmask(self.simd, done).select(far, distances);
+                }
+                least
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn sweep_leaves(self, tree: &Tree, first: usize, bound: f32, distances: &[Lanes]) -> f32 {
+        let mut least = self.splat(bound);
+        for (word, distances) in distances.chunks(WORD).enumerate() {
+            for child in set_bits(self.nearer(distances, bound)) {
+                least = least.min(self.least_of_leaf(&tree.leaves, first + 64 * word + child));
+            }
+        }
+        least.reduce_min()
+    }
+
+    /// Writes the distances to a node's boxes, and returns a child that is about the nearest.
+    #[inline(always)]
+    fn measure_boxes(self, node: &Node, distances: &mut [Lanes]) -> usize {
+        let mut children = u32x16::from_fn(self.simd, |lane| lane as u32);
+        let mut nearest = u32x16::splat(self.simd, u32::MAX);
+        for (vector, slot) in distances.iter_mut().enumerate() {
+            let distances = self.to_boxes(node, vector);
+            distances.store_array(&mut slot.0);
+            // Distances order as their bits do, so the least one can carry its child along.
+            nearest = nearest.min((distances.to_bits() & !CHILD) | children);
+            children += LANES as u32;
+        }
+        (nearest.reduce_min() & CHILD) as usize
+    }
+
+    /// A bit for each of up to 64 distances that is under `bound`.
+    #[inline(always)]
+    fn nearer(self, distances: &[Lanes], bound: f32) -> u64 {
+        let mut bits = 0;
+        for (vector, distances) in distances.iter().enumerate() {
+            bits |= self.load(distances).simd_lt(bound).to_bitmask() << (vector * LANES);
+        }
+        bits
+    }
+
+    #[inline(always)]
+    fn least_of_leaf(self, leaves: &[[Lanes; 2]], leaf: usize) -> f32x16<S> {
+        let [low, high] = self.to_points(leaves, leaf);
+        low.min(high)
+    }
+}
+
+/// A search that passes on the position, among the tree's rows, of each point nearer than `bound`.
+impl<S: Simd, C: Coordinates> Query<S, C> {
+    #[inline(always)]
+    pub(super) fn gather(self, tree: &Tree, bound: f32, emit: &mut impl FnMut(usize)) {
+        if let Some(root) = &tree.root {
+            return self.gather_node(tree, root, bound, emit);
+        }
+        for leaf in 0..tree.starts.len() {
+            self.gather_leaf(tree, leaf, bound, emit);
+        }
+    }
+
+    fn gather_node(self, tree: &Tree, node: &Node, bound: f32, emit: &mut impl FnMut(usize)) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                for start in (0..node.width).step_by(WORD) {
+                    let mut near = 0;
+                    for vector in start..node.width.min(start + WORD) {
+                        near |= self.to_boxes(node, vector).simd_lt(bound).to_bitmask()
+                            << (vector % WORD * LANES);
+                    }
+                    for bit in set_bits(near) {
+                        let child = start * LANES + bit;
+                        match &node.children {
+                            Children::Leaves { first } => {
+                                self.gather_leaf(tree, first + child, bound, emit)
+                            }
+                            Children::Nodes(nodes) => {
+                                self.gather_node(tree, &nodes[child], bound, emit)
+                            }
+                        }
+                    }
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn visit(&mut self, leaf: u32) {
-        let blocks = self.point_distances(leaf);
-        let mut least = blocks[0];
-        for &block in &blocks[1..] {
-            least = least.min(block);
+    fn gather_leaf(self, tree: &Tree, leaf: usize, bound: f32, emit: &mut impl FnMut(usize)) {
+        let [low, high] = self.to_points(&tree.leaves, leaf);
+        for slot in
+            set_bits(low.simd_lt(bound).to_bitmask() | high.simd_lt(bound).to_bitmask() << LANES)
+        {
+            emit(tree.starts[leaf] as usize + slot);
         }
-        let least = least.reduce_min();
-        self.visits[self.visited] = Visit { leaf, least };
-        self.visited += 1;
-        self.least = if least < self.least { least } else { self.least };
-    }
-
-    #[inline(always)]
-    fn tighten(&mut self) {
-        self.bound = self.slack.widen(self.least);
-    }
-
-    #[inline(always)]
-    fn within_bound(&self, distances: f32x16<S>) -> u64 {
-        distances.simd_le(self.bound).to_bitmask()
-    }
-
-    #[inline(always)]
-    fn point_distances(&self, leaf: u32) -> [f32x16<S>; BLOCKS] {
-        let dim = self.query.len();
-        let mut sums = [f32x16::splat(self.simd, 0.0); BLOCKS];
-        for (axis, &x) in self.tree.leaves[leaf as usize * dim..][..dim].iter().zip(self.query) {
-            for (sum, block) in sums.iter_mut().zip(axis) {
-                let gap = f32x16::splat(self.simd, x) - f32x16::load_array_ref(self.simd, &block.0);
-                *sum = gap.mul_add(gap, *sum);
-            }
-        }
-        sums
-    }
-
-    /// Rounding is monotonic, so no point comes out nearer than its box.
-    #[inline(always)]
-    fn box_distances(&self, node: usize) -> f32x16<S> {
-        let dim = self.query.len();
-        let mut sum = f32x16::splat(self.simd, 0.0);
-        for ([lower, upper], &x) in self.tree.boxes[node * dim..][..dim].iter().zip(self.query) {
-            let x = f32x16::splat(self.simd, x);
-            let (lower, upper) = (
-                f32x16::load_array_ref(self.simd, &lower.0),
-                f32x16::load_array_ref(self.simd, &upper.0),
-            );
-            let gap = x - x.max(lower).min(upper);
-            sum = gap.mul_add(gap, sum);
-        }
-        sum
     }
 }
 

@@ -19,8 +19,27 @@ impl Point {
     }
 }
 
+/// Divides the points into compact parts of at most `size`, which is a leaf or more.
+pub(super) fn divide<'a>(
+    points: &'a mut [Point],
+    size: usize,
+    coordinates: &[f32],
+    dim: usize,
+) -> Vec<&'a mut [Point]> {
+    let (mut parts, mut pending) = (Vec::new(), vec![points]);
+    while let Some(part) = pending.pop() {
+        if part.len() <= size {
+            parts.push(part);
+        } else {
+            let (lower, upper) = split(part, coordinates, dim);
+            pending.extend([upper, lower]);
+        }
+    }
+    parts
+}
+
 /// Divides more than a leaf of points near the mean of the axis along which they vary most.
-pub(super) fn split<'a>(
+fn split<'a>(
     points: &'a mut [Point],
     coordinates: &[f32],
     dim: usize,

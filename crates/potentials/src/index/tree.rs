@@ -1,15 +1,12 @@
-//! A tree of bounding boxes, laid out so that one instruction handles 16 boxes or points.
+//! A shallow, wide tree of bounding boxes, laid out so that one instruction handles 16 of them.
 
-use super::split::{Point, split};
+use super::split::{Point, divide};
 
-/// The children of a node, and the values in a vector.
+/// The values in a vector.
 pub(super) const LANES: usize = 16;
 
-/// The vectors in a leaf, for each axis.
-pub(super) const BLOCKS: usize = 2;
-
-/// The most points in a leaf.
-pub(super) const LEAF: usize = BLOCKS * LANES;
+/// The most points in a leaf: two vectors of them.
+pub(super) const LEAF: usize = 2 * LANES;
 
 /// One coordinate of 16 points or boxes, in one cache line.
 #[derive(Clone, Copy, Debug)]
@@ -17,37 +14,54 @@ pub(super) const LEAF: usize = BLOCKS * LANES;
 pub(super) struct Lanes(pub(super) [f32; LANES]);
 
 /// Unused lanes are infinitely far from every query.
-const PADDING: Lanes = Lanes([f32::INFINITY; LANES]);
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Node {
-    /// Each child's position among the leaves or among the nodes.
-    pub(super) children: [u32; LANES],
-    /// A bit for each child that is a leaf.
-    pub(super) leaves: u32,
-}
+pub(super) const PADDING: Lanes = Lanes([f32::INFINITY; LANES]);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
-    /// The root is last.
-    pub(super) nodes: Vec<Node>,
-    /// For each node and axis, the lower and upper sides of the children's boxes.
-    pub(super) boxes: Vec<[Lanes; 2]>,
+    /// A tree so small that measuring every leaf is quicker than choosing has none.
+    pub(super) root: Option<Node>,
     /// For each leaf and axis, the coordinates of its points.
-    pub(super) leaves: Vec<[Lanes; BLOCKS]>,
+    pub(super) leaves: Vec<[Lanes; 2]>,
     /// Where each leaf's points start in `rows`.
     pub(super) starts: Vec<u32>,
     /// The row of each point, leaf after leaf.
     pub(super) rows: Vec<u32>,
 }
 
-/// A finished leaf or node that has no parent yet.
-struct Subtree {
-    position: u32,
-    is_leaf: bool,
-    /// The lower and upper side of its box, on each axis.
-    sides: Vec<[f32; 2]>,
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    /// For each 16 children and each axis, the lower and upper sides of their boxes.
+    pub(super) boxes: Vec<[Lanes; 2]>,
+    /// The vectors that hold one value for each child.
+    pub(super) width: usize,
+    pub(super) children: Children,
 }
+
+#[derive(Clone, Debug)]
+pub(super) enum Children {
+    Leaves { first: usize },
+    Nodes(Vec<Node>),
+}
+
+/// The lower and upper side of a box, on each axis.
+type Sides = Vec<[f32; 2]>;
+
+// A decision costs as much as measuring dozens of vectors, so nodes are wide. These sizes were
+// found by benchmark; the first two are in coordinates, since the cost of measuring grows with both
+// the points and their dimension.
+
+/// The most coordinates that are measured without a tree.
+const FLAT: usize = 4096;
+
+/// The most coordinates in the leaves of one node.
+const BUNCH: usize = 32_768;
+
+/// The most points in the leaves of the root, and of any other node.
+const ROOT_POINTS: usize = 8192;
+const NODE_POINTS: usize = 2048;
+
+/// Roughly the most children that a node of nodes has, before another level is added.
+const FAN: usize = 256;
 
 impl Tree {
     /// The tree of row-major `coordinates`.
@@ -55,41 +69,62 @@ impl Tree {
         let mut points: Vec<Point> =
             (0..(coordinates.len() / dim) as u32).map(Point::new).collect();
         let mut tree = Self { rows: Vec::with_capacity(points.len()), ..Self::default() };
-        if !points.is_empty() {
-            tree.leaves.reserve(points.len().div_ceil(LEAF) * dim);
-            let top = tree.grow(&mut points, coordinates, dim);
-            // Measuring a few leaves is quicker than choosing among them.
-            if tree.starts.len() > 4 {
-                tree.add_node(&top, dim);
+        tree.leaves.reserve(points.len().div_ceil(LEAF) * dim);
+        if points.len() <= (FLAT / dim).max(2 * LEAF) {
+            for leaf in points.chunks(LEAF) {
+                tree.add_leaf(leaf, coordinates, dim);
             }
+        } else {
+            tree.root = Some(tree.grow(&mut points, coordinates, dim, ROOT_POINTS).0);
         }
-        tree.nodes.shrink_to_fit();
-        tree.boxes.shrink_to_fit();
         tree.leaves.shrink_to_fit();
         tree
     }
 
-    /// Stores the points in at most 16 subtrees. Making nodes on the way up, and only of
-    /// subtrees that would be too many, keeps the nodes full.
-    fn grow(&mut self, points: &mut [Point], coordinates: &[f32], dim: usize) -> Vec<Subtree> {
-        if points.len() <= LEAF {
-            return vec![self.add_leaf(points, coordinates, dim)];
-        }
-        let (lower, upper) = split(points, coordinates, dim);
-        let mut halves = [lower, upper].map(|half| self.grow(half, coordinates, dim));
-        if halves[0].len() + halves[1].len() > LANES {
-            for half in halves.iter_mut().filter(|half| half.len() > 4) {
-                *half = vec![self.add_node(half, dim)];
+    /// Stores the points under a new node. With up to `most` of them, its children can be leaves.
+    fn grow(
+        &mut self,
+        points: &mut [Point],
+        coordinates: &[f32],
+        dim: usize,
+        most: usize,
+    ) -> (Node, Sides) {
+        let bunch = (BUNCH / dim).max(LANES * LEAF);
+        let (children, boxes): (_, Vec<Sides>) = if points.len() <= bunch.min(most) {
+            let first = self.starts.len();
+            let leaves = divide(points, LEAF, coordinates, dim);
+            (
+                Children::Leaves { first },
+                leaves.iter().map(|leaf| self.add_leaf(leaf, coordinates, dim)).collect(),
+            )
+        } else {
+            let bottom = bunch.min(NODE_POINTS);
+            let size = if points.len() <= FAN * bottom { bottom } else { points.len() / 12 };
+            let parts = divide(points, size, coordinates, dim);
+            let (nodes, boxes) = parts
+                .into_iter()
+                .map(|part| self.grow(part, coordinates, dim, NODE_POINTS))
+                .unzip();
+            (Children::Nodes(nodes), boxes)
+        };
+        let width = boxes.len().div_ceil(LANES);
+        let mut node = Node { boxes: vec![[PADDING; 2]; width * dim], width, children };
+        let mut sides = vec![EMPTY; dim];
+        for (child, inner) in boxes.iter().enumerate() {
+            let axes = &mut node.boxes[child / LANES * dim..];
+            for (([lower, upper], sides), &inner) in axes.iter_mut().zip(&mut sides).zip(inner) {
+                [lower.0[child % LANES], upper.0[child % LANES]] = inner;
+                *sides = enclose(*sides, inner);
             }
         }
-        halves.into_iter().flatten().collect()
+        (node, sides)
     }
 
-    fn add_leaf(&mut self, points: &[Point], coordinates: &[f32], dim: usize) -> Subtree {
+    fn add_leaf(&mut self, points: &[Point], coordinates: &[f32], dim: usize) -> Sides {
         let position = self.starts.len();
         self.starts.push(self.rows.len() as u32);
         self.rows.extend(points.iter().map(|point| point.row));
-        self.leaves.resize((position + 1) * dim, [PADDING; BLOCKS]);
+        self.leaves.resize((position + 1) * dim, [PADDING; 2]);
         let axes = &mut self.leaves[position * dim..];
         let mut sides = vec![EMPTY; dim];
         for (slot, point) in points.iter().enumerate() {
@@ -100,27 +135,17 @@ impl Tree {
                 *sides = enclose(*sides, [x, x]);
             }
         }
-        Subtree { position: position as u32, is_leaf: true, sides }
+        sides
     }
+}
 
-    fn add_node(&mut self, children: &[Subtree], dim: usize) -> Subtree {
-        let position = self.nodes.len();
-        self.boxes.resize((position + 1) * dim, [PADDING; 2]);
-        let axes = &mut self.boxes[position * dim..];
-        let mut node = Node::default();
-        let mut sides = vec![EMPTY; dim];
-        for (lane, child) in children.iter().enumerate() {
-            node.children[lane] = child.position;
-            node.leaves |= u32::from(child.is_leaf) << lane;
-            for (([lower, upper], sides), &inner) in
-                axes.iter_mut().zip(&mut sides).zip(&child.sides)
-            {
-                [lower.0[lane], upper.0[lane]] = inner;
-                *sides = enclose(*sides, inner);
-            }
+impl Node {
+    /// The most vectors of children on a path from here to a leaf.
+    pub(super) fn room(&self) -> usize {
+        match &self.children {
+            Children::Leaves { .. } => self.width,
+            Children::Nodes(nodes) => self.width + nodes.iter().map(Self::room).max().unwrap_or(0),
         }
-        self.nodes.push(node);
-        Subtree { position: position as u32, is_leaf: false, sides }
     }
 }
 

@@ -141,9 +141,21 @@ impl<'a, F: Fn(Move, usize) -> f64> Pass<'a, F> {
     fn step_back(&mut self, layer: &[usize], time: usize) -> Result<Vec<u16>, AuditError> {
         let is_sampled = self.sample.len() < SAMPLE || time + 2 >= self.horizon;
         let mut row = vec![Values::default(); self.mdp.actions()];
-        let mut policy = Vec::with_capacity(layer.len());
+        let (mut policy, mut bonuses) = (Vec::with_capacity(layer.len()), Vec::new());
         for &state in layer {
-            self.back_up(state, time, is_sampled, &mut row)?;
+            // With the calls out of the way, the sums that follow stay in registers.
+            bonuses.clear();
+            for action in 0..self.mdp.actions() {
+                for branch in self.mdp.branches(state, action) {
+                    let step = Move::new(state, action, branch);
+                    let bonus = finite((self.bonus)(step, time), self.mdp, state, action)?;
+                    bonuses.push(bonus);
+                    if is_sampled {
+                        self.sample.push((step, time, bonus));
+                    }
+                }
+            }
+            self.back_up(state, &bonuses, &mut row);
             policy.push(self.decide(state, time, &row) as u16);
         }
         std::mem::swap(&mut self.now, &mut self.later);
@@ -151,20 +163,12 @@ impl<'a, F: Fn(Move, usize) -> f64> Pass<'a, F> {
     }
 
     /// Writes the values of each action into `row`, and finds the state's potential.
-    fn back_up(
-        &mut self,
-        state: usize,
-        time: usize,
-        is_sampled: bool,
-        row: &mut [Values],
-    ) -> Result<(), AuditError> {
+    fn back_up(&mut self, state: usize, bonuses: &[f64], row: &mut [Values]) {
         let (gamma, nothing) = (self.gamma, Prospect::default());
-        let mut potential = None;
+        let (mut bonuses, mut potential) = (bonuses.iter(), None);
         for (action, values) in row.iter_mut().enumerate() {
             let mut sums = Values::default();
-            for branch in self.mdp.branches(state, action) {
-                let step = Move::new(state, action, branch);
-                let bonus = finite((self.bonus)(step, time), self.mdp, state, action)?;
+            for (branch, &bonus) in self.mdp.branches(state, action).iter().zip(&mut bonuses) {
                 let next = if branch.terminated { &nothing } else { &self.later[branch.next] };
                 let (chance, reward) = (branch.probability, branch.reward);
                 sums.task += chance * (reward + gamma * next.values.task);
@@ -175,14 +179,10 @@ impl<'a, F: Fn(Move, usize) -> f64> Pass<'a, F> {
                 let implied = gamma * next.potential - bonus;
                 raise(&mut self.misfit, implied - *potential.get_or_insert(implied));
                 raise(&mut self.largest_bonus, bonus);
-                if is_sampled {
-                    self.sample.push((step, time, bonus));
-                }
             }
             *values = sums;
         }
         self.now[state].potential = potential.unwrap_or(0.0);
-        Ok(())
     }
 
     /// Judges a state from the values of its actions, and returns the shaped policy's.

@@ -55,6 +55,9 @@ pub enum Error {
     /// A task cannot be solved exactly.
     #[error(transparent)]
     Mdp(#[from] demoshape_environments::MdpError),
+    /// An audit has no verdict.
+    #[error(transparent)]
+    Audit(#[from] crate::audit::AuditError),
     /// A potential cannot be made.
     #[error(transparent)]
     Potential(#[from] demoshape_potentials::Error),

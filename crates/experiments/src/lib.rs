@@ -29,6 +29,7 @@ pub use config::Config;
 pub use error::{Error, Result};
 pub use experiment::Experiment;
 pub use method::Method;
+pub use method_audit::{MethodAudit, Mistake};
 pub use recipe::Recipe;
 pub use run::{Point, Progress, Run, Tally, Trainee};
 pub use task::{Budget, Score, Task};

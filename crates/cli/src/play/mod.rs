@@ -5,14 +5,13 @@ mod pace;
 mod picture;
 mod screen;
 mod session;
-mod signals;
 mod tasks;
 mod view;
 
 use std::io;
 
-use demoshape_core::{Agent, Environment};
-use demoshape_demonstrations::{Demonstrations, Recorder};
+use demoshape::demonstrations::{Demonstrations, Recorder};
+use demoshape::{Agent, Environment};
 
 pub use keyboard::{Button, Keyboard};
 pub use pace::Pace;
@@ -64,7 +63,7 @@ pub enum Error {
     NothingPlayed,
     /// What was played makes no demonstrations.
     #[error(transparent)]
-    Recording(#[from] demoshape_demonstrations::Error),
+    Recording(#[from] demoshape::demonstrations::Error),
 }
 
 /// Lets a person play up to `episodes` episodes, and returns every step that they took.
@@ -97,6 +96,6 @@ pub fn watch<T: Playable>(
 ) -> Result<Vec<f64>, Error> {
     let session = Session::new(environment, Some(agent), seed, episodes, pace);
     let returns = session.run(Screen::open()?, |_, _| {});
-    signals::release();
+    crate::signals::release();
     Ok(returns)
 }

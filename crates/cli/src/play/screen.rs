@@ -18,7 +18,8 @@ use ratatui::crossterm::{ExecutableCommand, style};
 use ratatui::layout::Rect;
 use ratatui::widgets::Widget;
 
-use super::{Error, signals};
+use super::Error;
+use crate::signals;
 
 type Backend = CrosstermBackend<BufWriter<Box<dyn Write>>>;
 
@@ -44,7 +45,7 @@ impl Screen {
     }
 
     fn take_over(output: Box<dyn Write>) -> io::Result<Self> {
-        signals::catch()?;
+        signals::catch_with_hang_up()?;
         // Without colour there is no picture at all, so `NO_COLOR` cannot apply.
         style::force_color_output(true);
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, output));

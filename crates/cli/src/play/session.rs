@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use demoshape_core::{Agent, Greedy, Policy, Rng, Runner, Transition};
+use demoshape::{Agent, Greedy, Policy, Rng, Runner, Transition};
 use ratatui::crossterm::event::KeyEvent;
 
 use super::keyboard::Command;
@@ -181,7 +181,7 @@ impl<'a, T: Playable> Session<'a, T> {
 
 #[cfg(test)]
 mod tests {
-    use demoshape_environments::{Cliffwalk, Gridworld, MountainCar};
+    use demoshape::environments::{Cliffwalk, Gridworld, MountainCar};
     use ratatui::crossterm::event::KeyCode;
 
     use super::*;

@@ -90,8 +90,8 @@ fn legend<'a>(keys: impl IntoIterator<Item = (&'a str, &'a str)>) -> Line<'stati
 
 #[cfg(test)]
 mod tests {
-    use demoshape_environments::platformer::Platformer;
-    use demoshape_environments::{Acrobot, CartPole, Cliffwalk, Gridworld, MountainCar};
+    use demoshape::environments::platformer::Platformer;
+    use demoshape::environments::{Acrobot, CartPole, Cliffwalk, Gridworld, MountainCar};
 
     use super::super::Pace;
     use super::*;

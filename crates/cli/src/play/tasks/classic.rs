@@ -1,6 +1,6 @@
 //! The classic control tasks.
 
-use demoshape_environments::{Acrobot, CartPole, MountainCar};
+use demoshape::environments::{Acrobot, CartPole, MountainCar};
 
 use super::action_of;
 use crate::play::picture::{

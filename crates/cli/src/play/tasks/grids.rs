@@ -1,7 +1,7 @@
 //! The tasks that are played on squares.
 
-use demoshape_core::Environment;
-use demoshape_environments::{Cell, Cliffwalk, Gridworld};
+use demoshape::Environment;
+use demoshape::environments::{Cell, Cliffwalk, Gridworld};
 
 use super::action_of;
 use crate::play::picture::{DUSK, EARTH, GOAL, GRASS, NIGHT, PLAYER, STONE, scroll};

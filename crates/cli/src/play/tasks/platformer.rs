@@ -1,6 +1,6 @@
 //! The platformer's keys and camera.
 
-use demoshape_environments::platformer::{Controls, Figure, Mode, Platformer, Side, Sprite};
+use demoshape::environments::platformer::{Controls, Figure, Mode, Platformer, Side, Sprite};
 
 use super::platformer_art::{self as art, TILE};
 use crate::play::picture::{NIGHT, scroll};
@@ -88,7 +88,7 @@ fn pixels(length: f64) -> i32 {
 
 #[cfg(test)]
 mod tests {
-    use demoshape_core::{Policy, Rng, Runner};
+    use demoshape::{Policy, Rng, Runner};
     use ratatui::crossterm::event::KeyEventKind::{self, Press, Release};
 
     use super::*;

@@ -1,6 +1,6 @@
 //! The platformer's graphics: small grids of letters, each letter a colour.
 
-use demoshape_environments::platformer::{Figure, Mode, Platformer, Side, Sprite, Tile};
+use demoshape::environments::platformer::{Figure, Mode, Platformer, Side, Sprite, Tile};
 
 use crate::play::Color;
 use crate::play::picture::{DANGER, EARTH, GOAL, GRASS, NIGHT, PLAYER, STONE, WHITE};

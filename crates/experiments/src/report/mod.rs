@@ -16,11 +16,15 @@ pub(crate) use axis::{Scale, short};
 pub(crate) use curves::{Policy, curves};
 pub(crate) use dots::{Measure, dots};
 pub(crate) use lines::{Estimate, Line, Lines};
-pub(crate) use page::{PAGE, Page, Section};
+pub(crate) use page::{Page, Section};
 pub(crate) use plane::Plane;
 
 use crate::comparison::count;
 use crate::{Budget, Comparison, Experiment, MethodSummary, Result, Run, Score, Summary};
+
+const CURVES: &str = "curves.csv";
+const SUMMARY: &str = "summary.json";
+const SETTINGS: &str = "experiment.toml";
 
 /// The most steps of each method that are trained again for its map of visits.
 const MOST_REPLAYED: u64 = 200_000;
@@ -45,7 +49,7 @@ pub fn html(experiment: &Experiment, comparison: &Comparison) -> Result<String> 
 /// | `experiment.toml` | the settings, with every default filled in |
 ///
 /// Each file is written whole or not at all. Unless `overwrite` is set, nothing is written if one
-/// of them exists.
+/// of them exists with other content.
 pub fn write(
     experiment: &Experiment,
     comparison: &Comparison,
@@ -57,11 +61,25 @@ pub fn write(
         folder,
         overwrite,
         &[
-            ("curves.csv", &|file| write_curves(file, &comparison.runs)),
-            ("summary.json", &|file| write_json(file, &comparison.summary)),
-            ("experiment.toml", &|file| file.write_all(settings.as_bytes())),
+            (CURVES, &|file| write_curves(file, &comparison.runs)),
+            (SUMMARY, &|file| write_json(file, &comparison.summary)),
+            (SETTINGS, &|file| file.write_all(settings.as_bytes())),
         ],
     )
+}
+
+/// Refuses, before the work, a `folder` in which [`write()`] would replace other results.
+/// `has_begun` says whether the folder keeps any run of this experiment.
+pub fn check_free(experiment: &Experiment, folder: &Path, has_begun: bool) -> Result<()> {
+    let names: &[_] = match has_begun {
+        true if page::holds(&folder.join(SETTINGS), experiment.config().to_toml()?.as_bytes()) => {
+            &[]
+        }
+        true => &[SETTINGS],
+        false => &[page::PAGE, SUMMARY, CURVES, SETTINGS],
+    };
+    let taken = names.iter().map(|name| folder.join(name)).find(|path| path.exists());
+    taken.map_or(Ok(()), |path| Err(demoshape_demonstrations::Error::Exists(path).into()))
 }
 
 pub(crate) fn write_json(file: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::canvas::Figure;
 use crate::Result;
 
-pub(crate) const PAGE: &str = "report.html";
+pub(super) const PAGE: &str = "report.html";
 
 pub(crate) struct Page {
     pub(crate) title: String,
@@ -67,28 +67,35 @@ impl Page {
     }
 
     /// Writes `others`, each figure and then the page. If any is in the way, none is written.
+    /// A file that already holds the same bytes is not in the way, so equal work can start again.
     pub(crate) fn write(&self, folder: &Path, overwrite: bool, others: &[File<'_>]) -> Result<()> {
-        let html = self.html();
-        let figures = self.figures().map(|it| (folder.join(format!("{}.svg", it.name)), &it.svg));
-        let texts: Vec<_> = figures.chain([(folder.join(PAGE), &html)]).collect();
-        let paths = others.iter().map(|it| folder.join(it.0));
-        let mut paths = paths.chain(texts.iter().map(|it| it.0.clone())).rev();
-        if let Some(path) = paths.find(|path| !overwrite && path.exists()) {
-            return Err(FileError::Exists(path).into());
-        }
-        fs::create_dir_all(folder).map_err(|cause| FileError::Io {
-            verb: "write",
-            path: folder.into(),
-            cause,
-        })?;
+        let failed = |cause| FileError::Io { verb: "write", path: folder.into(), cause };
+        let mut files = Vec::new();
         for (name, write) in others {
-            write_file(folder.join(name), overwrite, write)?;
+            let mut bytes = Vec::new();
+            write(&mut bytes).map_err(failed)?;
+            files.push((folder.join(name), bytes));
         }
-        for (path, text) in texts {
-            write_file(path, overwrite, |file| file.write_all(text.as_bytes()))?;
+        let figures = self.figures().map(|it| (format!("{}.svg", it.name), it.svg.clone()));
+        let texts = figures.chain([(PAGE.into(), self.html())]);
+        files.extend(texts.map(|(name, text)| (folder.join(name), text.into_bytes())));
+        files.retain(|(path, bytes)| !holds(path, bytes));
+
+        if let Some((path, _)) = files.iter().rfind(|(path, _)| !overwrite && path.exists()) {
+            return Err(FileError::Exists(path.clone()).into());
+        }
+        fs::create_dir_all(folder).map_err(failed)?;
+        for (path, bytes) in files {
+            write_file(path, overwrite, |file| file.write_all(&bytes))?;
         }
         Ok(())
     }
+}
+
+/// Whether `path` is a file of just these bytes.
+pub(super) fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|content| content == bytes)
 }
 
 impl Section {

@@ -1,6 +1,5 @@
 //! What every reproduction needs: its runs, their progress and its files.
 
-use std::fs;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -8,7 +7,7 @@ use serde::Serialize;
 
 use super::Options;
 use crate::comparison::Samples;
-use crate::report::{PAGE, Page, write_json};
+use crate::report::{Page, write_json};
 use crate::statistics::mean;
 use crate::store::Store;
 use crate::{Budget, Comparison, Config, Experiment, Method, Progress, Result, Summary};
@@ -97,11 +96,8 @@ impl<'a> Suite<'a> {
             page.introduction += " This is a quick run: it has too few seeds to settle a claim.";
         }
         if let Some((folder, _)) = &self.store {
-            // Starting again must get past the reproductions that have finished.
-            let is_there =
-                fs::read(folder.join(PAGE)).is_ok_and(|old| old == page.html().as_bytes());
             let numbers = |file: &mut dyn std::io::Write| write_json(file, &self.stages);
-            page.write(folder, self.options.overwrite || is_there, &[("numbers.json", &numbers)])?;
+            page.write(folder, self.options.overwrite, &[("numbers.json", &numbers)])?;
         }
         Ok(page.to_string())
     }

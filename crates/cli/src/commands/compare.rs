@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use demoshape::Experiment;
 use demoshape::experiments::store::Store;
-use demoshape::experiments::{Budget, Comparison};
+use demoshape::experiments::{Budget, Comparison, report};
 
 use crate::options::{self, Setup, method_help};
 use crate::output::{Format, say};
@@ -47,7 +47,7 @@ impl Compare {
             let experiment = options::experiment(config)?;
             match &self.out {
                 Some(folder) => self.keep(&experiment, folder),
-                None => self.print(&watched("add --out DIR to keep finished runs", |watch| {
+                None => self.print(&watched(advice(false), |watch| {
                     begin(watch, &experiment);
                     experiment.compare(&watch.progress)
                 })?),
@@ -58,15 +58,22 @@ impl Compare {
     fn keep(&self, experiment: &Experiment, folder: &Path) -> Result<()> {
         let store = Store::open(folder)?;
         let kept = store.kept(experiment)?;
+        if !self.force {
+            report::check_free(experiment, folder, kept > 0)?;
+        }
         if kept > 0 {
             say(format_args!("{kept} of {} runs are already done", experiment.jobs().len()));
         }
-        let comparison =
-            watched("the finished runs are kept: run the same command to go on", |watch| {
-                begin(watch, experiment);
-                store.compare(experiment, &watch.progress)
-            })?;
-        self.print(&comparison)
+        let comparison = watched(advice(true), |watch| {
+            begin(watch, experiment);
+            store.compare(experiment, &watch.progress)
+        })?;
+        // The result is worth having even if the report cannot be written, and the other way round.
+        let written = report::write(experiment, &comparison, folder, self.force);
+        self.print(&comparison)?;
+        written?;
+        say(format_args!("the report is in {}", folder.join("report.html").display()));
+        Ok(())
     }
 
     fn print(&self, comparison: &Comparison) -> Result<()> {
@@ -78,4 +85,12 @@ fn begin(watch: &Watch, experiment: &Experiment) {
     let (Budget::Steps(each) | Budget::Episodes(each)) = experiment.budget();
     let total = each.saturating_mul(experiment.jobs().len() as u64);
     watch.stage(experiment.task().spec().name(), total);
+}
+
+/// What to do after Ctrl-C.
+pub(super) fn advice(keeps_runs: bool) -> &'static str {
+    match keeps_runs {
+        true => "the finished runs are kept: run the same command to go on",
+        false => "add --out DIR to keep finished runs",
+    }
 }

@@ -6,6 +6,7 @@ mod convert;
 mod eval;
 mod inspect;
 mod record;
+mod reproduce;
 mod train;
 
 /// Evaluates `$body` with `$environment` bound to the concrete environment of a built-in `$task`.
@@ -46,6 +47,7 @@ pub(crate) enum Command {
     Inspect(inspect::Inspect),
     Convert(convert::Convert),
     Audit(audit::Audit),
+    Reproduce(reproduce::Reproduce),
 }
 
 impl Command {
@@ -58,6 +60,7 @@ impl Command {
             Self::Inspect(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Audit(command) => command.run(),
+            Self::Reproduce(command) => command.run(),
         }
     }
 }

@@ -99,7 +99,7 @@ pub(super) fn axes<'a, 'b>(
     let mut plot = ChartBuilder::on(area)
         .margin_top(if title.is_empty() { 16 } else { 60 })
         .margin_right(40)
-        .x_label_area_size(88)
+        .x_label_area_size(80)
         .y_label_area_size(left)
         .build_cartesian_2d(x.clone(), y.clone())?;
     let (width, height) = plot.plotting_area().dim_in_pixel();

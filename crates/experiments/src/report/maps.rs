@@ -13,7 +13,7 @@ use crate::{Comparison, Experiment, Result};
 const WALL: [u8; 3] = [0x30, 0x33, 0x38];
 const EMPTY: [u8; 3] = [0xff; 3];
 const LEFT: i32 = 120;
-const BAR: i32 = 130;
+const BAR: i32 = 140;
 
 /// A value for each cell of the plane. Those that are not finite are left blank.
 struct Map {
@@ -79,7 +79,7 @@ impl Plane<'_> {
         let (rows, terrain, paths) =
             (maps.len().div_ceil(columns), self.terrain(), self.demonstrations());
         let aspect = (self.y.cells as f64 / self.x.cells as f64).clamp(0.3, 1.5);
-        let height = (aspect * f64::from(WIDTH / columns as i32 - LEFT - 40)) as i32 + 148 + BAR;
+        let height = (aspect * f64::from(WIDTH / columns as i32 - LEFT - 40)) as i32 + 140 + BAR;
         let mut caption =
             format!("{caption} Orange is the demonstration, or a sample if it is long.");
         if terrain.contains(&Cell::Wall) {
@@ -111,7 +111,7 @@ impl Plane<'_> {
 
                 let blank =
                     Axis { title: String::new(), scale: Scale::Names(Vec::new()), range: 0.0..1.0 };
-                let bar = lower.margin(0, 6, 0, 0);
+                let bar = lower.margin(0, 24, 0, 0);
                 let bar = axes(&bar, "", [&map.colours, &blank], LEFT, TRANSPARENT)?;
                 let shades: Vec<_> = (0..64).map(|step| shade(f64::from(step) / 63.0)).collect();
                 rasters.push(raster(bar.plotting_area().get_pixel_range(), shades.len(), &shades));
@@ -124,7 +124,7 @@ impl Plane<'_> {
 
 /// Yellow to blue, and darker all the way, so that it reads the same without colour.
 fn shade(share: f64) -> [u8; 3] {
-    colorous::YELLOW_GREEN_BLUE.eval_continuous(0.06 + 0.8 * share).into_array()
+    colorous::YELLOW_GREEN_BLUE.eval_continuous(0.12 + 0.66 * share).into_array()
 }
 
 /// An image of `pixels` that fills a rectangle. Few pixels are repeated, since viewers blur them.

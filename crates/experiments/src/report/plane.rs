@@ -9,7 +9,7 @@ use crate::{Builtin, Experiment, Result, Run};
 
 /// The most cells along a dimension of whole numbers, and the cells along a real one.
 const MOST_CELLS: usize = 1_000;
-const REAL_CELLS: usize = 80;
+const REAL_CELLS: usize = 50;
 /// How much of the demonstrations is drawn.
 const MOST_PATHS: usize = 10;
 const MOST_POINTS: usize = 1_500;

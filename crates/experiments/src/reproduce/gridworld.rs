@@ -15,7 +15,7 @@ const METHODS: [Method; 7] =
     [DShape, Manhattan, SimilarityState, Ridm, DShapeNoRelabel, GoalDistance, Plain];
 const POSTER: [Method; 5] = [DShape, Manhattan, SimilarityState, Ridm, Plain];
 const ABLATION: [Method; 5] = [DShape, DShapeNoRelabel, GoalDistance, Ridm, Plain];
-const SUBOPTIMAL: [Method; 2] = [DShape, Manhattan];
+const SUBOPTIMAL: [Method; 3] = [DShape, Manhattan, DShapeNoRelabel];
 const QUALITIES: [&str; 3] = ["good", "medium", "worst"];
 
 #[derive(Clone, Copy)]
@@ -24,12 +24,14 @@ struct Grid {
     seeds: usize,
     /// Where each suboptimal demonstration leaves the bottom row.
     columns: [usize; 3],
+    /// The methods that are tried with those.
+    tried: &'static [Method],
 }
 
 const GRIDS: [Grid; 3] = [
-    Grid { size: 10, seeds: 30, columns: [7, 5, 3] },
-    Grid { size: 20, seeds: 10, columns: [17, 15, 13] },
-    Grid { size: 30, seeds: 10, columns: [25, 21, 17] },
+    Grid { size: 10, seeds: 30, columns: [7, 5, 3], tried: &SUBOPTIMAL },
+    Grid { size: 20, seeds: 10, columns: [17, 15, 13], tried: &SUBOPTIMAL },
+    Grid { size: 30, seeds: 10, columns: [25, 21, 17], tried: &[DShape] },
 ];
 
 /// An experiment that has run.
@@ -121,7 +123,7 @@ impl Grid {
         let mut all = Vec::new();
         for (quality, column) in QUALITIES.into_iter().zip(self.columns) {
             let detail = format!(", {quality} demonstration");
-            let ran = self.run(suite, &detail, self.timed(&SUBOPTIMAL, column)?)?;
+            let ran = self.run(suite, &detail, self.timed(self.tried, column)?)?;
             all.push(Ran { heading: quality.into(), ..ran });
         }
         let [good, medium, worst] = self.columns;
@@ -131,7 +133,7 @@ impl Grid {
                 "They follow the bottom row to column {good}, {medium} or {worst}, turn upwards, \
                  and never reach the goal."
             )],
-            ..section(&title, &format!("suboptimal-{}", self.size), &SUBOPTIMAL, &all)
+            ..section(&title, &format!("suboptimal-{}", self.size), self.tried, &all)
         })
     }
 }

@@ -48,10 +48,11 @@ impl Axis {
         margin: f64,
         values: impl IntoIterator<Item = f64>,
     ) -> Self {
-        let [low, high] = extent(values).unwrap_or([1.0; 2]).map(|value| scale.apply(value));
+        let ends = extent(values).unwrap_or([1.0; 2]);
+        let [low, high] = ends.map(|value| scale.apply(value).clamp(-1e30, 1e30));
         let size = low.abs().max(high.abs());
         // Values that differ by rounding alone have no spread to divide into ticks.
-        let is_flat = high - low <= (1e-6 * size).max(1e-100);
+        let is_flat = high - low <= (1e-6 * size).max(1e-30);
         let spare = if is_flat { (0.05 * size).max(0.5) } else { margin * (high - low) };
         Self {
             title: title.into(),
@@ -119,12 +120,13 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
+        let size = self.range.start.abs().max(self.range.end.abs());
         match &self.scale {
             Scale::Names(names) => names[*value as usize].clone(),
+            Scale::Log => short(*value),
             // A tick at zero is reached by adding steps, and may miss it by a rounding error.
-            Scale::Linear if value.abs() < 1e-9 * (self.range.end - self.range.start).abs() => {
-                "0".into()
-            }
+            _ if value.abs() < 1e-9 * size => "0".into(),
+            _ if size < 1e4 => digits(*value),
             _ => short(*value),
         }
     }
@@ -132,18 +134,51 @@ impl ValueFormatter<f64> for Axis {
 
 /// A number in few characters, such as 0.25, 500, 20k or 1.5M.
 pub(crate) fn short(value: f64) -> String {
-    let (unit, suffix) = match value.abs() {
-        1e9.. => (1e9, "G"),
-        1e6.. => (1e6, "M"),
-        1e3.. => (1e3, "k"),
-        _ => (1.0, ""),
-    };
-    // Single precision drops the digits that only rounding put there.
-    let text = match (value / unit) as f32 + 0.0 {
-        scaled if scaled == 0.0 || (1e-4..1e4).contains(&scaled.abs()) => {
-            format!("{scaled}{suffix}")
-        }
-        _ => format!("{:e}", value as f32),
-    };
+    match value.abs() {
+        1e9.. => digits(value),
+        1e6.. => digits(value / 1e6) + "M",
+        1e3.. => digits(value / 1e3) + "k",
+        _ => digits(value),
+    }
+}
+
+/// Single precision drops the digits that only rounding put there.
+fn digits(value: f64) -> String {
+    let is_moderate = (1e-4..1e4).contains(&value.abs());
+    let text =
+        if is_moderate { format!("{}", value as f32) } else { format!("{:e}", value as f32) };
     text.replace('-', "−")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(scale: Scale, values: &[f64]) -> String {
+        let axis = Axis::covering("", scale, 0.0, values.iter().copied());
+        axis.ticks(6).iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn ticks_are_round_numbers_in_few_characters() {
+        assert_eq!(labels(Scale::Log, &[100.0, 2e6]), "100 1k 10k 100k 1M");
+        assert_eq!(labels(Scale::Log, &[1500.0, 20e3]), "2k 5k 10k 20k");
+        assert_eq!(labels(Scale::Linear, &[-0.21, 0.31]), "−0.2 −0.1 0 0.1 0.2 0.3");
+        assert_eq!(labels(Scale::Whole, &[-0.5, 1.5]), "0 1");
+    }
+
+    #[test]
+    fn values_with_no_spread_or_an_extreme_one_still_get_ticks() {
+        let extremes: [&[f64]; 6] = [
+            &[],
+            &[f64::NAN],
+            &[0.0],
+            &[-17.0, -17.0 + 1e-14],
+            &[1e-200, 2e-200],
+            &[-1e308, 1e308],
+        ];
+        for values in extremes {
+            assert!(!labels(Scale::Linear, values).is_empty(), "{values:?}");
+        }
+    }
 }

@@ -8,8 +8,8 @@ use crate::comparison::figure;
 use crate::statistics::{interquartile_mean, interval};
 use crate::{Budget, Comparison, Experiment, Point, Run, Summary};
 
-/// A longer curve is thinned to about this many evaluations.
-const MOST_POINTS: usize = 150;
+/// A curve is thinned to about this many evaluations.
+const MOST_POINTS: usize = 80;
 /// The most seeds that are resampled at each point. See [`estimate`].
 const MOST_SEEDS: usize = 64;
 
@@ -26,10 +26,7 @@ pub(crate) fn curves(experiment: &Experiment, comparison: &Comparison, policy: P
     let spent = |point: &Point| if by_episodes { point.episodes } else { point.steps } as f64;
     let longest = comparison.runs.iter().map(|run| &run.curve[..]).max_by_key(|it| it.len());
     let longest = longest.unwrap_or_default();
-    // Even evaluations also take a log axis once they span more than two decades.
-    let is_log = !by_episodes
-        && (experiment.task().evaluation_interval.is_none() || longest.len() > MOST_POINTS / 2);
-    let kept = thinned(longest.len(), is_log && experiment.task().evaluation_interval.is_some());
+    let kept = thinned(longest.len(), experiment.task().evaluation_interval.is_some());
 
     let line = |name: &String| {
         let runs: Vec<_> = comparison.runs.iter().filter(|run| run.method == *name).collect();
@@ -41,23 +38,23 @@ pub(crate) fn curves(experiment: &Experiment, comparison: &Comparison, policy: P
     };
     Lines {
         x_title: if by_episodes { "training episodes" } else { "training steps" }.into(),
-        x_scale: if is_log { Scale::Log } else { Scale::Whole },
+        x_scale: if by_episodes { Scale::Whole } else { Scale::Log },
         y_title: if policy == Policy::Greedy { "greedy return" } else { "training return" }.into(),
         lines: comparison.summary.methods.iter().map(|method| line(&method.name)).collect(),
         levels: levels(&comparison.summary),
     }
 }
 
-/// The indices to keep out of `count`: all of a few, or else spread evenly or geometrically.
-fn thinned(count: usize, is_geometric: bool) -> Vec<usize> {
-    if count <= MOST_POINTS {
-        return (0..count).collect();
-    }
+/// The indices to keep out of `count`, which lie about evenly along the axis. Evaluations at a
+/// fixed interval would crowd the right end of a log axis.
+fn thinned(count: usize, has_fixed_interval: bool) -> Vec<usize> {
     let index = |point: usize| {
         let (share, count) = (point as f64 / MOST_POINTS as f64, count as f64);
-        if is_geometric { count.powf(share) - 1.0 } else { share * (count - 1.0) }.round() as usize
+        let index =
+            if has_fixed_interval { count.powf(share) - 1.0 } else { share * (count - 1.0) };
+        index.round() as usize
     };
-    let mut indices: Vec<_> = (0..=MOST_POINTS).map(index).collect();
+    let mut indices: Vec<_> = (0..=MOST_POINTS).map(index).filter(|&it| it < count).collect();
     indices.dedup();
     indices
 }
@@ -101,4 +98,48 @@ fn levels(summary: &Summary) -> Vec<(String, f64)> {
     }
     let with_value = |(names, level)| (format!("{names}: {}", figure(level)), level);
     levels.into_iter().map(with_value).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use demoshape_core::Rng;
+
+    use super::*;
+    use crate::report::tests::{compared, experiment};
+
+    #[test]
+    fn a_curve_is_the_interquartile_mean_and_a_run_that_ended_keeps_its_last_return() {
+        let experiment = experiment("cliffwalk", "methods = 'plain'\nseeds = 4\nsteps = 110");
+        let mut comparison = compared(&experiment);
+        let returns: [&[f64]; 4] = [&[0.0, 9.0], &[2.0], &[4.0, 8.0], &[100.0, 1.0]];
+        for (run, returns) in comparison.runs.iter_mut().zip(returns) {
+            run.curve.truncate(returns.len());
+            run.curve.iter_mut().zip(returns).for_each(|(point, &it)| point.greedy_return = it);
+        }
+        let chart = curves(&experiment, &comparison, Policy::Greedy);
+        let points: Vec<_> = chart.lines[0].points.iter().map(|(x, it)| (*x, it.value)).collect();
+        assert_eq!(points, [(100.0, 3.0), (110.0, 5.0)]);
+    }
+
+    #[test]
+    fn the_band_of_many_seeds_is_close_to_their_full_bootstrap() {
+        let mut rng = Rng::new(1);
+        let values: Vec<_> = (0..1000).map(|_| rng.uniform(0.0, 1.0).powi(3)).collect();
+        let [low, high] = interval(&values, interquartile_mean);
+        for (ours, full) in estimate(values).interval.into_iter().zip([low, high]) {
+            assert!((ours - full).abs() < 0.15 * (high - low), "{ours} against {full}");
+        }
+    }
+
+    #[test]
+    fn thinning_keeps_the_first_and_the_last_evaluation() {
+        for (count, is_fixed) in
+            [1, 2, 81, 10_000].into_iter().flat_map(|it| [(it, true), (it, false)])
+        {
+            let kept = thinned(count, is_fixed);
+            assert_eq!((kept[0], kept[kept.len() - 1]), (0, count - 1));
+            assert!(kept.len() <= MOST_POINTS + 1);
+        }
+        assert!(thinned(0, true).is_empty());
+    }
 }

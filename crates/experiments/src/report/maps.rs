@@ -56,14 +56,15 @@ impl Plane<'_> {
             let steps = steps.unwrap_or(0).min(most);
             counts.push((&method.name, steps, self.visits(run, steps)?));
         }
-        let busiest = counts.iter().flat_map(|it| &it.2).copied().fold(10.0, f64::max);
+        let visited = counts.iter().flat_map(|it| &it.2).copied().filter(|&it| it > 0.0);
+        let [least, most_visits] = extent(visited).unwrap_or([1.0; 2]);
         let map = |(method, steps, visits): (&String, u64, Vec<f64>)| Map {
             title: method.clone(),
             values: visits.into_iter().map(|it| if it > 0.0 { it } else { f64::NAN }).collect(),
             colours: Axis {
                 title: format!("visits in {} steps", count(steps as f64)),
                 scale: Scale::Log,
-                range: 1.0..busiest,
+                range: least..most_visits.max(10.0 * least),
             },
         };
         let caption = format!(

@@ -8,6 +8,8 @@ mod lines;
 mod maps;
 mod page;
 mod plane;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::io::{self, Write};
 use std::path::Path;

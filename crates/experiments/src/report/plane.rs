@@ -126,3 +126,41 @@ impl<'a> Plane<'a> {
         all.step_by(gap).map(|state| vec![self.point(state)]).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::tests::{compared, experiment};
+
+    fn corridor() -> Experiment {
+        let settings = "methods = 'similarity,imitation'\nseeds = 1\nsteps = 100";
+        experiment("gridworld", &format!("{settings}\ndemo.by = 'good'\ntask.map = \"S#G\\n...\""))
+    }
+
+    #[test]
+    fn a_grid_is_pictured_as_on_its_map() {
+        let experiment = corridor();
+        let plane = Plane::of(&experiment).unwrap();
+        assert_eq!(plane.terrain()[..3], [Cell::Start, Cell::Wall, Cell::Goal]);
+        assert_eq!([plane.centre(2), plane.centre(3)], [[0.0, 2.0], [1.0, 0.0]]);
+
+        let similarity = experiment.recipe("similarity").unwrap().potential().unwrap();
+        let is_shown = plane.potential(&*similarity).unwrap().into_iter().map(|it| it > 0.99);
+        assert_eq!(is_shown.collect::<Vec<_>>(), [true, false, false, true, true, true]);
+    }
+
+    #[test]
+    fn visits_count_the_cells_that_steps_arrive_in() {
+        let experiment = corridor();
+        let imitation = &compared(&experiment).runs[1];
+        let visits = Plane::of(&experiment).unwrap().visits(imitation, 9).unwrap();
+        assert_eq!(visits, [0.0, 0.0, 2.0, 3.0, 2.0, 2.0]);
+    }
+
+    #[test]
+    fn real_values_grow_rightwards_and_upwards() {
+        let experiment = experiment("mountaincar", "methods = 'plain'");
+        let top_left = Plane::of(&experiment).unwrap().centre(0);
+        assert!(top_left[0] < -1.15 && top_left[1] > 0.065, "{top_left:?}");
+    }
+}

@@ -63,8 +63,3 @@ pub(super) fn lead_over(rival: &str, runs: &[Run]) -> [[f64; 2]; 2] {
         |[ours, theirs]| contrast_interval([ours, theirs], mean, |[ours, theirs]| ours - theirs),
     )
 }
-
-/// Each of `names`, or "none".
-pub(super) fn list(names: &[String]) -> String {
-    if names.is_empty() { "none".into() } else { names.join(", ") }
-}

@@ -2,7 +2,7 @@
 
 use demoshape_demonstrations::Demonstrations;
 
-use super::brys::{by_trained_agents, lead_over, list, one_for_each};
+use super::brys::{by_trained_agents, lead_over, one_for_each};
 use super::suite::Suite;
 use crate::Method::{
     HatBonus, HatExtraAction, HatReuse, Imitation, Plain, Similarity, SimilarityReward,
@@ -52,10 +52,12 @@ fn verdict(comparison: &Comparison) -> String {
         let [[low, high], _] = lead_over(rival.name(), &comparison.runs);
         groups[usize::from(low <= 0.0) + usize::from(high < 0.0)].push(rival.to_string());
     }
-    let [ahead, level, behind] = groups.map(|names| list(&names));
-    format!(
-        "In mean score, similarity is ahead of: {ahead}; not told apart from: {level}; behind: {behind}."
-    )
+    let relations = ["ahead of", "not told apart from", "behind"].into_iter().zip(groups);
+    let clauses: Vec<_> = relations
+        .filter(|(_, rivals)| !rivals.is_empty())
+        .map(|(relation, rivals)| format!("{relation} {}", rivals.join(", ")))
+        .collect();
+    format!("In mean score, similarity is {}.", clauses.join("; "))
 }
 
 fn length(
@@ -102,4 +104,22 @@ fn length(
     let caption = "The mean score over all training episodes, with 95% bootstrap intervals.";
     let figures = vec![chart.figure("length", caption)];
     Ok(Section { table, figures, ..Section::titled("The length of the demonstration") })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reproduce::tests::scoring;
+
+    #[test]
+    fn the_verdict_sorts_the_rivals_by_their_intervals() {
+        let scores = [500.0, 100.0, 500.5, 0.0, 100.0, 100.0, 900.0];
+        let methods: Vec<_> =
+            METHODS.iter().zip(scores).map(|(it, score)| (it.name(), [score; 2])).collect();
+        assert_eq!(
+            verdict(&scoring(&methods)),
+            "In mean score, similarity is ahead of hat-bonus, hat-extra-action, hat-reuse; \
+             not told apart from imitation; behind plain."
+        );
+    }
 }

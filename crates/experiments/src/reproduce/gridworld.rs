@@ -189,3 +189,43 @@ fn visits(Ran { heading, experiment, comparison }: &Ran) -> Result<Section> {
     let figures = plane.visited(&shown, "visits", 1_000_000)?.into_iter().collect();
     Ok(Section { figures, ..Section::titled(format!("State visitation at {heading}")) })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::tests::compared;
+
+    const SMALL: Grid = Grid { seeds: 3, ..GRIDS[0] };
+
+    #[test]
+    fn shaping_and_the_penalty_take_the_published_steps() {
+        let comparison = compared(&SMALL.timed(&[DShapeNoRelabel, Manhattan], 9).unwrap());
+        for (method, published) in [(DShapeNoRelabel, 61e3), (Manhattan, 131e3)] {
+            let steps = mean(&mut Samples::of(method.name(), &comparison.runs).steps);
+            assert!((steps / published - 1.0).abs() < 0.2, "{method} took {steps}");
+        }
+    }
+
+    #[test]
+    fn a_suboptimal_demonstration_ends_at_the_top_of_its_column() {
+        let experiment = SMALL.timed(&[DShape], 3).unwrap();
+        assert!(!experiment.demonstrations().has_actions());
+        assert!(experiment.demonstrated_states().ends_with(&[0.0, 3.0, 12.0]));
+    }
+
+    #[test]
+    fn the_untimed_grid_differs_in_its_state_and_not_in_its_learner() {
+        let (timed, untimed) = (SMALL.timed(&METHODS, 9).unwrap(), SMALL.untimed().unwrap());
+        assert_eq!(untimed.dimensions(), &timed.dimensions()[..2]);
+        assert_eq!(untimed.config().learner, timed.config().learner);
+    }
+
+    #[test]
+    fn a_mean_with_unsolved_seeds_is_shown_as_a_bound() {
+        let mut comparison = compared(&SMALL.timed(&[GoalDistance], 9).unwrap());
+        for (run, steps) in comparison.runs.iter_mut().zip([Some(1_000), Some(2_000), None]) {
+            (run.steps_to_target, run.curve.last_mut().unwrap().steps) = (steps, 700_000);
+        }
+        assert_eq!(mean_steps(&comparison, GoalDistance), "over 234k (2/3 solved)");
+    }
+}

@@ -5,11 +5,13 @@ mod cartpole;
 mod gridworld;
 mod platformer;
 mod suite;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
 use crate::report::Page;
-use crate::{Error, Progress, Result};
+use crate::{Error, Method, Progress, Result};
 use suite::Suite;
 
 type Reproduction = fn(&mut Suite<'_>) -> Result<Page>;
@@ -56,7 +58,17 @@ pub fn run(
 ) -> Result<String> {
     let found = ALL.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     let (name, reproduction) = found.ok_or_else(|| Error::unknown("reproduction", name, NAMES))?;
+    // A recording that cannot be used is refused now, not after other reproductions have run.
+    let is_demo_unused = *name != platformer::TASK
+        && platformer::recorded(&options.demo, &[Method::Imitation], 1)
+            .map_err(|error| {
+                Error::Config(format!("only {} takes a recording: {error}", platformer::TASK))
+            })?
+            .is_some();
     let mut suite = Suite::new(name, options, progress, on_stage)?;
-    let page = reproduction(&mut suite)?;
+    let mut page = reproduction(&mut suite)?;
+    if is_demo_unused {
+        page.introduction += " Your recording of the platformer plays no part here.";
+    }
     suite.finish(page)
 }

@@ -1,31 +1,26 @@
 //! The platformer experiments of Brys et al. (2015).
 
+use std::path::PathBuf;
+
 use demoshape_demonstrations::Demonstrations;
 use demoshape_environments::platformer::{Controls, Player, Side};
 use demoshape_potentials::state_action_potential;
 
-use super::brys::{by_trained_agents, lead_over, list, one_for_each};
+use super::brys::{by_trained_agents, lead_over, one_for_each};
 use super::suite::{Suite, config};
 use crate::Method::{HatBonus, HatExtraAction, HatReuse, Imitation, Plain, Similarity};
 use crate::comparison::figure;
 use crate::report::{Page, Policy, Section, curves, dots, returns};
 use crate::{Comparison, Experiment, Method, Recipe, Result};
 
-const TASK: &str = "paper-platformer";
+pub(super) const TASK: &str = "paper-platformer";
 const METHODS: [Method; 5] = [Similarity, HatBonus, Imitation, HatExtraAction, HatReuse];
 const CONTROL: &str = "right-bias";
 
 pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
     let seeds = suite.pick(20, 3);
     let methods = suite.pick(&METHODS[..], &METHODS[..3]);
-    // A recording that cannot be used is refused before anything runs.
-    let own = (!suite.options.demo.is_empty()).then(|| {
-        let mut config = config(TASK, methods, seeds);
-        config.demo.paths = Some(suite.options.demo.clone());
-        Experiment::new(config)
-    });
-    let own = own.transpose()?;
-
+    let own = recorded(&suite.options.demo, methods, seeds)?;
     let unaided = [unaided(seeds)?];
     let controls = suite.compare("no demonstration", &unaided)?;
     let mut all = Vec::new();
@@ -50,7 +45,6 @@ pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
 
     let mut sections = vec![overview(&all, &controls)];
     for (demonstrator, comparison) in &all {
-        // The chart has six colours, which the methods and the control fill.
         let mut chart = curves(&unaided[0], comparison, Policy::Training);
         chart.lines.extend(curves(&unaided[0], &controls, Policy::Training).lines);
         chart.y_title = "score".into();
@@ -72,6 +66,17 @@ pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
         .into(),
         sections,
     })
+}
+
+/// The experiment on a user's own recordings, if there are any.
+pub(super) fn recorded(
+    paths: &[PathBuf],
+    methods: &[Method],
+    seeds: usize,
+) -> Result<Option<Experiment>> {
+    let mut config = config(TASK, methods, seeds);
+    config.demo.paths = Some(paths.to_vec());
+    (!paths.is_empty()).then(|| Experiment::new(config)).transpose()
 }
 
 /// `plain`, and a control that knows only which way to go.
@@ -131,11 +136,39 @@ fn verdict(all: &[(&str, Comparison)], controls: &Comparison) -> String {
     }
     let claim = match losses.is_empty() {
         true => "holds: similarity is nowhere behind".into(),
-        false => format!("does not hold: similarity is behind {}", list(&losses)),
+        false => format!("does not hold: similarity is behind {}", losses.join(", ")),
     };
     format!(
         "\"Shaping always outperforms or matches the others\" {claim}. Demonstrators with which its \
          mean score is ahead of {CONTROL}: {}.",
-        list(&beyond_control)
+        if beyond_control.is_empty() { "none".into() } else { beyond_control.join(", ") }
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reproduce::tests::scoring;
+
+    #[test]
+    fn the_control_favours_the_actions_that_move_right() {
+        let bias = unaided(1).unwrap().recipe(CONTROL).unwrap().potential().unwrap();
+        assert_eq!(bias.lookup(&[0.0; 27]).unwrap(), [0.0, 0.0, 1.0].repeat(4));
+    }
+
+    #[test]
+    fn the_claim_fails_where_a_rival_is_ahead_beyond_the_interval() {
+        let controls = scoring(&[("plain", [0.0; 2]), (CONTROL, [50.0; 2])]);
+        let judge = |ours, imitation| {
+            verdict(
+                &[("jumper", scoring(&[("similarity", ours), ("imitation", imitation)]))],
+                &controls,
+            )
+        };
+        let matched = judge([100.0; 2], [200.0, 100.5]);
+        assert!(matched.contains("holds") && matched.ends_with(": jumper."), "{matched}");
+        let beaten = judge([-50.0, 100.0], [0.0, 200.0]);
+        let losses = "behind imitation (jumper, final score), plain (jumper, mean score).";
+        assert!(beaten.contains(losses) && beaten.ends_with(": none."), "{beaten}");
+    }
 }

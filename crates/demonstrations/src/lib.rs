@@ -8,6 +8,7 @@ mod files;
 mod fit;
 mod inspect;
 mod layout;
+mod pages;
 mod read;
 mod recorder;
 mod report;

@@ -75,6 +75,13 @@ pub(crate) struct Flaw {
     pub(crate) help: Option<&'static str>,
 }
 
+impl Flaw {
+    /// The same flaw, once so many rows are put before it.
+    pub(crate) fn after(self, rows: usize) -> Self {
+        Self { row: self.row.map(|row| rows + row), ..self }
+    }
+}
+
 /// Rows that each hold a number or a list of numbers. A blank is NaN.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Column {
@@ -120,6 +127,25 @@ impl Column {
         if self.values.len() != self.rows || !self.stops.is_empty() {
             self.stops.extend(self.stops.len() + 1..self.rows);
             self.stops.push(self.values.len());
+        }
+    }
+
+    pub(crate) fn append(&mut self, more: Self) {
+        if self.rows == 0 && self.flaw.is_none() {
+            *self = more;
+        } else if more.rows > 0 {
+            if !self.stops.is_empty() || !more.stops.is_empty() || self.width() != more.width() {
+                if self.stops.is_empty() {
+                    self.stops = (1..=self.rows).map(|row| self.offset(row)).collect();
+                }
+                self.stops.extend((1..=more.rows).map(|row| self.values.len() + more.offset(row)));
+            }
+            self.flaw = self.flaw.take().or(more.flaw.map(|flaw| flaw.after(self.rows)));
+            self.inner = self.inner.or(more.inner);
+
+            self.values.extend(more.values);
+            self.rows += more.rows;
+            self.texts += more.texts;
         }
     }
 

@@ -82,9 +82,16 @@ impl<'a> Walk<'a, '_> {
                 verdict = self.dynamics.replay_warily(link);
             }
             tally.steps += 1;
-            let is_late = row - start == self.spec.horizon();
+
             let mut next = row + 1;
-            if link.next.is_some() && (!verdict.follows() || is_late) && self.restarts(start, row) {
+            let restarts = if verdict.follows() {
+                // A step may lead back to a first state, but not past the time limit.
+                let is_last = next - start == self.spec.horizon() + usize::from(self.shifted);
+                is_last && next < steps && self.dynamics.model.can_start(self.state(next))
+            } else {
+                link.next.is_some() && self.restarts(start, row)
+            };
+            if restarts {
                 tally.unmarked += 1;
                 self.close(tally, start..next, if self.shifted { row } else { next });
                 start = next;

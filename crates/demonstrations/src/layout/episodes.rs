@@ -103,8 +103,6 @@ impl Rows {
     /// Parts the rows at `starts`, and wherever else they say that an episode is over.
     fn spans(&self, starts: &[usize], marked: bool, dropped: &mut usize) -> Result<Vec<Span>> {
         let rows = self.states.rows;
-        let steps = self.actions.as_ref().or(self.rewards.as_ref()).map(|column| &column.values);
-        let is_blank = |row: usize| steps.is_some_and(|steps| steps[row].is_nan());
         let mut flagged = Vec::new();
         let mut has_flags = false;
         for (_, flags) in self.marks.iter().filter(|(r, c)| FLAGS.contains(r) && c.rows == rows) {
@@ -132,18 +130,20 @@ impl Rows {
                 let flags = &flags[..flags.partition_point(|&row| row < stop)];
                 let mut last = flags.first().copied().unwrap_or(stop - 1);
                 if ends_at_blank || self.next.is_some() {
-                    let ends =
-                        |&row: &usize| ends_at_blank && is_blank(row) || self.breaks_after(row);
+                    let ends = |&row: &usize| {
+                        ends_at_blank && self.has_no_step(row) || self.breaks_after(row)
+                    };
                     last = (start..last).find(ends).unwrap_or(last);
                 }
-                let mut span = Span { rows: start..last + 1, has_final: is_blank(last), end: None };
+                let mut span =
+                    Span { rows: start..last + 1, has_final: self.has_no_step(last), end: None };
                 let mut after = last + 1;
                 if flags.first() == Some(&last) && after < stop {
                     // One more row is the final state, and more that stay flagged follow the end.
                     let stays = marked && flags.len() == stop - last;
                     let is_tail =
-                        start == first && (after + 1 == stop && !self.breaks_after(last) || stays);
-                    if is_tail || is_blank(after) && !span.has_final {
+                        start == first && (after + 1 == stop && self.next.is_none() || stays);
+                    if is_tail || self.has_no_step(after) && !span.has_final {
                         (span.rows.end, span.has_final) = (after + 1, true);
                         after = if is_tail { stop } else { after + 1 };
                         *dropped += after - span.rows.end;
@@ -156,6 +156,16 @@ impl Rows {
             }
         }
         Ok(spans)
+    }
+
+    /// Whether a row has no action or, where actions are left out, no reward.
+    fn has_no_step(&self, row: usize) -> bool {
+        let blank =
+            |column: &Option<Column>, row: usize| Some(column.as_ref()?.values[row].is_nan());
+        let unacted = |row| blank(&self.actions, row) != Some(false);
+        let by_reward =
+            blank(&self.rewards, row).filter(|_| unacted(row) && unacted(row.saturating_sub(1)));
+        by_reward.or(blank(&self.actions, row)).unwrap_or(false)
     }
 
     /// Whether the state said to follow a row is not the one in the next row.

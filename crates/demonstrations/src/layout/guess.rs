@@ -242,8 +242,9 @@ impl Guess<'_> {
         let mut scores = vec![(0.6 * reachable * lateness, (block.to_vec(), None))];
         for &at in actions.iter().filter(|at| !block.contains(at)) {
             let taken = self.sample(&[at]);
-            let aligned = mean(&|row| Some(taken[row] as usize));
-            let score = aligned.max(0.9 * mean(&|row| Some(taken[row + 1] as usize)));
+            let action =
+                |row| taken.get(row).map(|&action| (action as usize).min(spec.actions() - 1));
+            let score = mean(&action).max(0.9 * mean(&|row| action(row + 1)));
             scores.extend((score >= 0.7 * reachable).then(|| (score, (block.to_vec(), Some(at)))));
         }
         scores

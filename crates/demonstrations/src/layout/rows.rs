@@ -158,10 +158,13 @@ fn side_by_side(mut columns: Vec<Column>, budget: &Budget) -> Result<Option<Colu
         return Err(other.place(None, error));
     }
     let widths: Vec<_> = columns.iter().map(Column::width).collect();
-    let mut values = Vec::with_capacity(first.rows * widths.iter().sum::<usize>());
+    let mut values = crate::pages::room_for(first.rows * widths.iter().sum::<usize>())?;
     for row in 0..first.rows {
         for (column, &width) in columns.iter().zip(&widths) {
-            values.extend(column.values[row * width..][..width].iter().copied());
+            match width {
+                1 => values.push(column.values[row]),
+                _ => values.extend(&column.values[row * width..][..width]),
+            }
         }
     }
     Ok(Some(first.with(first.rows, values)))

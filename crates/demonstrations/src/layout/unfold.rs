@@ -2,8 +2,8 @@
 
 use super::Columns;
 use super::names::Role;
-use crate::Result;
 use crate::table::{Budget, Column, Flaw, Table, check_columns};
+use crate::{Result, pages};
 
 /// What a column costs beside its values, counted in numbers.
 const OVERHEAD: usize = 32;
@@ -94,10 +94,11 @@ pub(super) fn split_bare_array(table: &mut Table, given: &Columns, budget: &Budg
         budget.claim(&[width, OVERHEAD])?;
         array.make_regular(budget)?;
         let column = |at: usize| {
-            let values = array.values[at..].iter().step_by(width).copied().collect();
-            Column { name: (at + 1).to_string(), ..array.with(array.rows, values) }
+            let mut values = pages::room_for(array.rows)?;
+            values.extend(array.values[at..].iter().step_by(width));
+            Ok(Column { name: (at + 1).to_string(), ..array.with(array.rows, values) })
         };
-        table.columns = (0..width).map(column).collect();
+        table.columns = (0..width).map(column).collect::<Result<_>>()?;
     }
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! Arrow files and streams, and Parquet.
 
-use std::fs::File;
-use std::io::BufReader;
+use std::io::Cursor;
 use std::path::Path;
 
 use arrow_array::cast::AsArray;
@@ -13,14 +12,23 @@ use arrow_schema::{ArrowError, DataType};
 use super::cell::add_string;
 use super::is_aside;
 use super::library::{damaged, guarded};
+use crate::files::read_bytes;
 use crate::table::{Budget, Column, Flaw, check_columns};
-use crate::{Error, Result};
+use crate::{MAX_BYTES, Result};
 
-pub(super) fn read_ipc(path: &Path, stream: bool, budget: &Budget) -> Result<Vec<Column>> {
-    let file = BufReader::new(File::open(path).map_err(Error::reading(path))?);
-    guarded(|| match stream {
-        true => batches(&mut StreamReader::try_new(file, None).map_err(damaged)?, budget),
-        false => batches(&mut FileReader::try_new(file, None).map_err(damaged)?, budget),
+pub(super) fn read_ipc(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
+    let bytes = read_bytes(path, MAX_BYTES)?;
+    guarded(|| match bytes[..] {
+        // The reader would make room for any footer that the file claims.
+        [b'A', .., a, b, c, d, _, _, _, _, _, _]
+            if u32::from_le_bytes([a, b, c, d]) as usize > bytes.len() =>
+        {
+            Err(damaged("its footer is missing"))
+        }
+        [b'A', ..] => {
+            batches(&mut FileReader::try_new(Cursor::new(&bytes), None).map_err(damaged)?, budget)
+        }
+        _ => batches(&mut StreamReader::try_new(&bytes[..], None).map_err(damaged)?, budget),
     })
 }
 
@@ -29,7 +37,10 @@ pub(super) fn read_parquet(path: &Path, budget: &Budget) -> Result<Vec<Column>> 
     use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
     use parquet::basic::Compression::{BROTLI, LZO, ZSTD};
 
-    let file = File::open(path).map_err(Error::reading(path))?;
+    use crate::Error;
+
+    let file = std::fs::File::open(path).map_err(Error::reading(path))?;
+    let size = file.metadata().map_err(Error::reading(path))?.len();
     guarded(|| {
         let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(damaged)?;
         let claimed = Budget::default();
@@ -37,6 +48,9 @@ pub(super) fn read_parquet(path: &Path, budget: &Budget) -> Result<Vec<Column>> 
             if matches!(chunk.compression(), ZSTD(_) | BROTLI(_) | LZO) {
                 return Err(Error::invalid("only Snappy, gzip and LZ4 compression can be read")
                     .help("write the file again with compression=\"snappy\""));
+            }
+            if chunk.compressed_size() as u64 > size {
+                return Err(damaged("a column is longer than the file"));
             }
             claimed.claim(&[chunk.num_values().try_into().map_err(damaged)?])?;
         }
@@ -55,26 +69,10 @@ fn batches(
         if all.is_empty() {
             all = columns;
         } else {
-            all.iter_mut().zip(columns).for_each(|(all, more)| append(all, more));
+            all.iter_mut().zip(columns).for_each(|(all, more)| all.append(more));
         }
     }
     Ok(all)
-}
-
-fn append(all: &mut Column, more: Column) {
-    let regular = all.stops.is_empty() && more.stops.is_empty();
-    if !regular || all.width() != more.width() {
-        if all.stops.is_empty() {
-            all.stops = (1..=all.rows).map(|row| all.offset(row)).collect();
-        }
-        all.stops.extend((1..=more.rows).map(|row| all.values.len() + more.offset(row)));
-    }
-    let moved = |flaw: Flaw| Flaw { row: flaw.row.map(|row| all.rows + row), ..flaw };
-    all.flaw = all.flaw.take().or(more.flaw.map(moved));
-    all.inner = all.inner.or(more.inner);
-    all.values.extend(more.values);
-    all.rows += more.rows;
-    all.texts += more.texts;
 }
 
 /// A column for each path through the structs of `array`.
@@ -152,7 +150,7 @@ fn leaf(name: &str, array: &dyn Array) -> Column {
         DataType::Float16 => numbers::<Float16Type>(array, f64::from),
         DataType::Float32 => numbers::<Float32Type>(array, f64::from),
         DataType::Float64 => numbers::<Float64Type>(array, f64::from),
-        DataType::Null => vec![f64::NAN; array.len()],
+        DataType::Null => return Column::new(name),
         DataType::Utf8 => return strings(&mut array.as_string::<i32>().iter()),
         DataType::LargeUtf8 => return strings(&mut array.as_string::<i64>().iter()),
         DataType::Utf8View => return strings(&mut array.as_string_view().iter()),

@@ -1,125 +1,191 @@
 //! CSV and its relatives.
 
-use std::io::{self, Read};
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::Path;
 
 use csv::ByteRecord;
+use rayon::prelude::*;
 
 use super::cell::{Cell, quote};
 use super::dialect::{Dialect, is_void, reader};
+use super::lines::{blocks, ends_line};
 use crate::error::invalid;
 use crate::table::{Budget, Column, Flaw, Origin, Table, check_columns};
 use crate::{Error, Result};
 
-/// Reads `text`, which begins with `sample`.
-pub(super) fn read(name: &str, sample: &[u8], text: impl Read, budget: &Budget) -> Result<Table> {
-    let Dialect { delimiter, names, preamble, header } = Dialect::of(sample);
-    check_columns(names.len()).map_err(|error| error.at(name))?;
-    if names.is_empty() {
-        return Err(invalid!("there are no rows of numbers").at(name));
+/// Reads the text that is `sample` and then `rest`.
+pub(super) fn read(path: &Path, sample: &[u8], rest: impl Read, budget: &Budget) -> Result<Table> {
+    let mut origin = Origin::new(path.display());
+    let dialect = Dialect::of(sample);
+    check_columns(dialect.names.len()).map_err(|error| error.at(&origin.file))?;
+    if dialect.names.is_empty() {
+        return Err(invalid!("there are no rows of numbers").at(&origin.file));
     }
-    let mut columns: Vec<_> = names.iter().map(Column::new).collect();
-    let mut origin = Origin::new(name);
-    let mut commas = Commas::default();
-    let mut reader = reader(delimiter).from_reader(LineEnds { text, last: 0, ended: false });
-    let mut record = ByteRecord::new();
-    let (mut records, mut rows, mut fewest) = (0, 0, names.len());
-
-    while reader.read_byte_record(&mut record).map_err(|cause| Error::invalid(cause).at(name))? {
-        records += 1;
-        // A log that was appended to has its header again.
-        let repeats = |header: &ByteRecord| header[0] == record[0] && *header == record;
-        if records <= preamble || is_void(&record) || header.as_ref().is_some_and(repeats) {
-            continue;
+    let mut all = Block::new(&dialect);
+    all.lines = (0..dialect.preamble).filter(|&at| ends_line(sample, at)).count();
+    let mut blocks = blocks(sample[dialect.preamble..].chain(rest)).peekable();
+    while blocks.peek().is_some() {
+        let texts = blocks.by_ref().take(4 * rayon::current_num_threads());
+        let texts: Vec<_> = texts.collect::<Result<_, _>>().map_err(Error::reading(path))?;
+        let parse = |text: &Vec<u8>| {
+            Block::plain(text, &dialect, budget)
+                .unwrap_or_else(|| Block::any(text, &dialect, budget))
+        };
+        for block in texts.par_iter().map(parse).collect::<Vec<_>>() {
+            let fault = |(line, error): (usize, Error)| {
+                error.at(format!("line {}", all.lines + line)).at(&origin.file)
+            };
+            let block = block.map_err(fault)?;
+            for (row, line) in &block.places {
+                origin.note_line(all.rows() + row, all.lines + line);
+            }
+            all.append(block);
         }
-        let unended = reader.get_ref().ended;
-        let line = reader.position().line() as usize - usize::from(!unended);
-        let here = |error: Error| error.at(format!("line {line}")).at(name);
-        origin.note_line(rows, line);
-        if rows % 256 == 0 {
-            budget.claim(&[256, columns.len()]).map_err(here)?;
-        }
-        rows += 1;
+    }
 
+    if let Some(cells) = all.unended {
+        let last = all.rows() - 1;
+        let flaw = all.columns[cells - 1].flaw.as_ref();
+        if cells < all.fewest || last > 0 && flaw.is_some_and(|flaw| flaw.row == Some(last)) {
+            return Err(
+                invalid!("the file is cut off in the middle of this row").at(origin.row(last))
+            );
+        }
+    }
+    for (index, doubt) in all.doubts.into_iter().filter(|_| !all.has_decimal_commas) {
+        all.columns[index].flaw.get_or_insert(doubt);
+    }
+    Ok(Table::new(origin, all.columns))
+}
+
+/// The rows of some lines.
+#[derive(Default)]
+struct Block {
+    columns: Vec<Column>,
+    lines: usize,
+    /// A row and its line, at least wherever lines were skipped.
+    places: Vec<(usize, usize)>,
+    /// The fewest cells in a row that has a line end, and the cells in a last one that has none.
+    fewest: usize,
+    unended: Option<usize>,
+    /// Each column's first comma that may part thousands. One that cannot speaks for all.
+    doubts: HashMap<usize, Flaw>,
+    has_decimal_commas: bool,
+}
+
+/// A block, or a line of it and what is wrong there.
+type Parsed = Result<Block, (usize, Error)>;
+
+impl Block {
+    fn new(dialect: &Dialect) -> Self {
+        let columns: Vec<_> = dialect.names.iter().map(Column::new).collect();
+        Self { fewest: columns.len(), columns, ..Self::default() }
+    }
+
+    fn rows(&self) -> usize {
+        self.columns[0].rows
+    }
+
+    /// The quick way, for lines that programs write: full rows of bare numbers and flags.
+    fn plain(mut text: &[u8], dialect: &Dialect, budget: &Budget) -> Option<Parsed> {
+        let mut block = Self::new(dialect);
+        let last = block.columns.len() - 1;
+        while !text.is_empty() {
+            let mut is_void = true;
+            for (index, column) in block.columns.iter_mut().enumerate() {
+                let (value, length) = match text {
+                    [b'f' | b'F', b'a', b'l', b's', b'e', ..] => (0.0, 5),
+                    [b't' | b'T', b'r', b'u', b'e', ..] => (1.0, 4),
+                    _ => fast_float2::parse_partial(text).unwrap_or((f64::NAN, 0)),
+                };
+                is_void &= length == 0;
+                column.values.push(value);
+                text = match &text[length..] {
+                    [byte, rest @ ..] if index < last && *byte == dialect.delimiter => rest,
+                    [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] if index == last && !is_void => {
+                        rest
+                    }
+                    _ => return None,
+                };
+            }
+            block.lines += 1;
+        }
+        block.columns.iter_mut().for_each(|column| column.rows = block.lines);
+        block.places.push((0, 1));
+        Some(budget.claim(&[block.lines, last + 1]).map(|_| block).map_err(|error| (1, error)))
+    }
+
+    /// The general way, for lines as people and spreadsheets write them.
+    fn any(text: &[u8], dialect: &Dialect, budget: &Budget) -> Parsed {
+        let mut block = Self::new(dialect);
+        let mut reader = reader(dialect.delimiter).from_reader(text);
+        let (mut record, mut offset) = (ByteRecord::new(), 0);
+        // With records of any length, and bytes that are in memory, reading cannot fail.
+        while reader.read_byte_record(&mut record).unwrap_or(false) {
+            let stop = reader.position().byte() as usize;
+            block.lines += (offset..stop - 1).filter(|&at| ends_line(text, at)).count();
+            offset = stop - 1;
+            // A log that was appended to has its header again.
+            if is_void(&record) || dialect.header.as_ref() == Some(&record) {
+                continue;
+            }
+            let line = block.lines + 1;
+            block.places.push((block.rows(), line));
+            let cells = block.add(&record, dialect).map_err(|error| (line, error))?;
+            budget.claim(&[block.columns.len()]).map_err(|error| (line, error))?;
+            if b"\r\n".contains(&text[offset]) {
+                block.fewest = block.fewest.min(cells);
+            } else {
+                block.unended = Some(cells);
+            }
+        }
+        block.lines += (offset..text.len()).filter(|&at| ends_line(text, at)).count();
+        Ok(block)
+    }
+
+    /// Adds a row, and returns how many of its cells were there.
+    fn add(&mut self, record: &ByteRecord, dialect: &Dialect) -> Result<usize> {
         // A run of spaces is one gap, unless each space is needed to part the columns.
-        let aligned = delimiter == b' ' && record.len() != columns.len();
+        let aligned = dialect.delimiter == b' ' && record.len() != self.columns.len();
         let mut cells = record.iter().filter(|cell| !(aligned && cell.is_empty()));
-        let mut filled = 0;
-        for (index, column) in columns.iter_mut().enumerate() {
-            let text = cells.next().inspect(|_| filled += 1).unwrap_or_default();
+        let mut count = 0;
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            let text = cells.next().inspect(|_| count += 1).unwrap_or_default();
             let cell = Cell::parse(text);
             match cell {
-                Cell::Comma(_, doubtful) => commas.note(index, column, text, doubtful),
-                Cell::Text if unended && column.texts == 0 && filled == record.len() => filled = 0,
+                Cell::Comma(_, false) => self.has_decimal_commas = true,
+                Cell::Comma(_, true) => drop(self.doubts.entry(index).or_insert_with(|| Flaw {
+                    row: Some(column.rows),
+                    cause: format!(
+                        "the comma in {} may be decimal, or part thousands",
+                        quote(text)
+                    ),
+                    help: Some("save the numbers with decimal points and no thousands separators"),
+                })),
                 _ => {}
             }
             cell.add_to(column, text);
             column.end_row();
         }
         if cells.any(|cell| !cell.trim_ascii().is_empty()) {
-            let (has, should) = (record.len(), columns.len());
-            return Err(here(invalid!("this row has {has} cells, but the table has {should}")));
+            return Err(invalid!(
+                "this row has more cells than the table's {}",
+                self.columns.len()
+            ));
         }
-        if unended && filled < fewest {
-            return Err(here(invalid!("the file is cut off in the middle of this row")));
-        }
-        fewest = fewest.min(filled);
-    }
-    commas.settle(&mut columns);
-    Ok(Table::new(origin, columns))
-}
-
-/// Whether the commas in numbers are decimal. One that cannot part thousands speaks for all.
-#[derive(Default)]
-struct Commas {
-    decimal: bool,
-    doubts: std::collections::HashMap<usize, Flaw>,
-}
-
-impl Commas {
-    fn note(&mut self, index: usize, column: &Column, text: &[u8], doubtful: bool) {
-        self.decimal |= !doubtful;
-        if !self.decimal {
-            self.doubts.entry(index).or_insert_with(|| Flaw {
-                row: Some(column.rows),
-                cause: format!("the comma in {} may be decimal, or part thousands", quote(text)),
-                help: Some("save the numbers with decimal points and no thousands separators"),
-            });
-        }
+        Ok(count)
     }
 
-    fn settle(self, columns: &mut [Column]) {
-        for (index, doubt) in self.doubts.into_iter().filter(|_| !self.decimal) {
-            columns[index].flaw.get_or_insert(doubt);
+    fn append(&mut self, more: Self) {
+        let rows = self.rows();
+        for (index, doubt) in more.doubts {
+            self.doubts.entry(index).or_insert(doubt.after(rows));
         }
-    }
-}
-
-/// Text whose lines all end in `\n`, the only line end that the CSV parser counts.
-struct LineEnds<R> {
-    text: R,
-    last: u8,
-    /// Whether the text has run out. A record that is finished only by that has no line end.
-    ended: bool,
-}
-
-impl<R: Read> Read for LineEnds<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let count = self.text.read(buffer)?;
-            self.ended = count == 0;
-            if self.ended || self.last != b'\r' && !buffer[..count].contains(&b'\r') {
-                return Ok(count);
-            }
-            let mut kept = 0;
-            for index in 0..count {
-                let byte = buffer[index];
-                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from(byte != b'\n' || self.last != b'\r');
-                self.last = byte;
-            }
-            if kept > 0 {
-                return Ok(kept);
-            }
-        }
+        self.has_decimal_commas |= more.has_decimal_commas;
+        self.lines += more.lines;
+        self.fewest = self.fewest.min(more.fewest);
+        self.unended = more.unended;
+        self.columns.iter_mut().zip(more.columns).for_each(|(all, more)| all.append(more));
     }
 }

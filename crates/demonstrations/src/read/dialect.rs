@@ -11,14 +11,14 @@ pub(super) struct Dialect {
     pub(super) delimiter: u8,
     /// The name of each column.
     pub(super) names: Vec<String>,
-    /// How many records come before the data.
+    /// How many bytes come before the data.
     pub(super) preamble: usize,
     pub(super) header: Option<ByteRecord>,
 }
 
 pub(super) fn reader(delimiter: u8) -> ReaderBuilder {
     let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1 << 16);
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
     builder
 }
 
@@ -110,9 +110,13 @@ impl Dialect {
             .filter(|(_, line)| is_header(line))
             .max_by_key(|(_, line)| (known(line), line.words()));
 
+        let start = |record: usize| {
+            let position = lines.get(record).and_then(|line| line.record.position());
+            position.map_or(sample.len(), |position| position.byte() as usize)
+        };
         let Some((at, header)) = header else {
             let names = (1..=typical.cells.len()).map(|number| number.to_string()).collect();
-            let preamble = lines.iter().take_while(|line| !is_full(line)).count();
+            let preamble = start(lines.iter().position(is_full).unwrap_or(0));
             return Self { delimiter, names, preamble, header: None };
         };
         let mut names = header.texts.clone();
@@ -130,6 +134,6 @@ impl Dialect {
                 *name = (index + 1).to_string();
             }
         }
-        Self { delimiter, names, preamble: at + 1, header: Some(header.record.clone()) }
+        Self { delimiter, names, preamble: start(at + 1), header: Some(header.record.clone()) }
     }
 }

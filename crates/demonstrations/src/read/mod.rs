@@ -13,6 +13,7 @@ mod hdf5;
 mod json;
 #[cfg(any(feature = "npz", feature = "hdf5", feature = "arrow"))]
 mod library;
+mod lines;
 #[cfg(feature = "npz")]
 mod numpy;
 
@@ -91,17 +92,18 @@ fn read_file(path: &Path, budget: &Budget) -> Result<Contents> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let mut sample = Vec::new();
     (&mut text).take(SAMPLE).read_to_end(&mut sample).map_err(Error::reading(path))?;
-    let text = sample.as_slice().chain(text);
+
     let (format, table) = match sample.trim_ascii() {
         [] => return Err(invalid!("the file is empty").at(name)),
         start if is_json(start) => {
-            let text = io::read_to_string(text).map_err(Error::reading(path))?;
+            let text =
+                io::read_to_string(sample.as_slice().chain(text)).map_err(Error::reading(path))?;
             ("JSON", json::read(&name, &text, budget)?)
         }
         start if start.iter().take(64).any(|&byte| byte == 0) => {
             return Err(invalid!("the file is neither text nor in a known binary format").at(name));
         }
-        _ => ("delimited text", delimited::read(&name, &sample, text, budget)?),
+        _ => ("delimited text", delimited::read(path, &sample, text, budget)?),
     };
     Ok(Contents { format, tables: vec![table] })
 }
@@ -142,7 +144,7 @@ fn read_binary(path: &Path, start: &[u8], budget: &Budget) -> Option<Result<Cont
     } else if begins(b"\x89HDF") {
         with!("hdf5", "HDF5", hdf5::read(path, budget))
     } else if begins(b"ARROW1") || begins(b"\xff\xff\xff\xff") {
-        with!("arrow", "Arrow", arrow::read_ipc(path, !begins(b"A"), budget).map(one))
+        with!("arrow", "Arrow", arrow::read_ipc(path, budget).map(one))
     } else if begins(b"PAR1\x15") {
         with!("parquet", "Parquet", arrow::read_parquet(path, budget).map(one))
     } else if begins(b"version https://git-lfs") {

@@ -6,6 +6,7 @@ mod data;
 mod error;
 mod files;
 mod fit;
+mod flat;
 mod inspect;
 mod layout;
 mod pages;

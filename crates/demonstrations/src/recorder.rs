@@ -2,7 +2,7 @@
 
 use demoshape_core::{Agent, Environment, Runner, Status, Transition};
 
-use crate::data::Flat;
+use crate::flat::Flat;
 use crate::{Demonstrations, Result};
 
 /// Collects transitions into demonstrations.

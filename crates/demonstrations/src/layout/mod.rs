@@ -7,6 +7,7 @@ mod guess;
 pub(crate) mod names;
 mod roles;
 mod rows;
+mod spans;
 mod unfold;
 
 use std::collections::BTreeMap;
@@ -19,8 +20,8 @@ use self::episodes::Repairs;
 use self::names::Role;
 use self::roles::Roles;
 use self::rows::{Actions, Rows};
-use crate::data::Flat;
 use crate::error::invalid;
+use crate::flat::Flat;
 use crate::table::{Budget, Table};
 use crate::{Code, Finding, Result};
 
@@ -78,7 +79,7 @@ pub(crate) fn understand(
                 return Err(error.at(&rows.states.origin.name));
             }
             rows.number_actions(actions)?;
-            rows.add_to(&mut layout.flat, alone, &mut repairs)?;
+            layout.flat.append(rows.into_episodes(alone, &mut repairs)?);
         }
     }
 

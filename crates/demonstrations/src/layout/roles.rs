@@ -66,6 +66,11 @@ impl Roles {
         for role in [Role::Action, Role::Reward].into_iter().filter(|&role| !given.gives(role)) {
             roles.settle_rivals(role, columns)?;
         }
+        // Beside an episode's number, its name is only a remark.
+        let is_remark = |at: &usize| words(&columns[*at].name).contains(&"name".into());
+        if !given.gives(Role::Episode) && !roles[Role::Episode].iter().all(is_remark) {
+            roles.0.entry(Role::Episode).or_default().retain(|at| !is_remark(at));
+        }
         let seeks_action = roles[Role::Action].is_empty() && !given.gives(Role::Action);
         let action = roles[Role::Action].first().copied();
         let guess = Guess { tables, states: &roles[Role::State], action, unknown, seeks_action };

@@ -5,8 +5,8 @@ use demoshape_core::Spec;
 use super::names::Role;
 use super::roles::Roles;
 use crate::Result;
-use crate::data::check_dimension;
 use crate::error::invalid;
+use crate::flat::{check_dimension, first_not_finite};
 use crate::table::{Budget, Column, Table};
 
 /// How actions are written.
@@ -144,7 +144,7 @@ impl Rows {
 }
 
 fn check_finite(column: &Column) -> Result<()> {
-    let Some(at) = crate::data::first_not_finite(&column.values) else { return Ok(()) };
+    let Some(at) = first_not_finite(&column.values) else { return Ok(()) };
     let what = if column.values[at].is_nan() { "blank or NaN" } else { "infinite" };
     Err(column.place(Some(at / column.width()), invalid!("the state value is {what}")))
 }

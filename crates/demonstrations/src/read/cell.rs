@@ -70,7 +70,7 @@ impl Cell {
             Self::List(values) => column.values.extend(values),
             Self::Text => {
                 let mut hasher = DefaultHasher::new();
-                hasher.write(text.trim_ascii());
+                hasher.write(&text.trim_ascii().to_ascii_lowercase());
                 column.values.push((hasher.finish() >> 11) as f64);
                 column.texts += 1;
                 column.spoil(|| format!("{} is not a number", quote(text)));

@@ -22,10 +22,10 @@ pub(super) fn reader(delimiter: u8) -> ReaderBuilder {
     builder
 }
 
-/// Whether a record is empty or a comment. `#N/A` and its like are values.
+/// Whether a record is empty, a comment or a code fence. `#N/A` and its like are values.
 pub(super) fn is_void(record: &ByteRecord) -> bool {
     record.iter().all(|cell| cell.trim_ascii().is_empty())
-        || matches!(record[0].trim_ascii(), [b'#'] | [b'#', b' ', ..])
+        || matches!(record[0].trim_ascii(), [b'#'] | [b'#', b' ', ..] | [b'`', b'`', b'`', ..])
 }
 
 /// The most records that are looked at, and so the most that can come before the data.
@@ -116,7 +116,11 @@ impl Dialect {
         };
         let Some((at, header)) = header else {
             let names = (1..=typical.cells.len()).map(|number| number.to_string()).collect();
-            let preamble = start(lines.iter().position(is_full).unwrap_or(0));
+            // A row as wide as the data is no title, whatever is wrong in it.
+            let is_wide =
+                |line: &Line| is_data(line) && line.numbers() + line.words() >= typical.numbers();
+            let preamble =
+                start(lines.iter().position(|line| is_full(line) || is_wide(line)).unwrap_or(0));
             return Self { delimiter, names, preamble, header: None };
         };
         let mut names = header.texts.clone();

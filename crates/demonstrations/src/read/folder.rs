@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Contents, natural_order, read_file};
+use super::{Contents, has_extension, natural_order, read_file};
 use crate::error::invalid;
 use crate::layout::names::{Role, role_of, words};
 use crate::table::{Budget, Column, Table};
@@ -27,14 +27,11 @@ const EXTENSIONS: [&str; 3] = [
 pub(super) fn data_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     list(folder, 0, &mut files, &mut 0)?;
-    let has = |group: &str, file: &Path| {
-        let extension = file.extension().unwrap_or_default();
-        group.split(' ').any(|known| extension.eq_ignore_ascii_case(known))
-    };
-    let group = EXTENSIONS.into_iter().find(|group| files.iter().any(|file| has(group, file)));
+    let group =
+        EXTENSIONS.into_iter().find(|group| files.iter().any(|file| has_extension(file, group)));
     let group =
         group.ok_or_else(|| invalid!("the folder has no data files").at(folder.display()))?;
-    files.retain(|file| has(group, file));
+    files.retain(|file| has_extension(file, group));
     Ok(files)
 }
 

@@ -54,7 +54,7 @@ pub(crate) fn files(path: &Path) -> Result<Vec<PathBuf>> {
 pub(crate) fn is_ours(path: &Path) -> bool {
     let mut start = [0; container::MAGIC.len()];
     let mut sniff = || File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("demo"))
+    has_extension(path, "demo")
         // Looking into a pipe would use it up.
         || path.is_file() && sniff().is_ok() && start == container::MAGIC
 }
@@ -95,7 +95,7 @@ fn read_file(path: &Path, budget: &Budget) -> Result<Contents> {
 
     let (format, table) = match sample.trim_ascii() {
         [] => return Err(invalid!("the file is empty").at(name)),
-        start if is_json(start) => {
+        start if is_json(start) || has_extension(path, "json jsonl ndjson") => {
             let text =
                 io::read_to_string(sample.as_slice().chain(text)).map_err(Error::reading(path))?;
             ("JSON", json::read(&name, &text, budget)?)
@@ -135,8 +135,7 @@ fn read_binary(path: &Path, start: &[u8], budget: &Budget) -> Option<Result<Cont
         }};
     }
     let begins = |magic: &[u8]| start.starts_with(magic);
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_named = |names: &str| names.split(' ').any(|name| extension == name);
+
     Some(if begins(b"\x93NUMPY") {
         with!("npz", "NumPy", numpy::read_npy(path, budget).map(one))
     } else if begins(b"PK\x03\x04") || begins(b"PK\x05\x06") {
@@ -156,13 +155,19 @@ fn read_binary(path: &Path, start: &[u8], budget: &Budget) -> Option<Result<Cont
         Err(invalid!("the file is compressed with gzip").help("unpack it first"))
     } else if start.is_empty() {
         return None;
-    } else if matches!(start, [0x80, 2..=5, ..]) || is_named("pkl pickle") {
+    } else if matches!(start, [0x80, 2..=5, ..]) || has_extension(path, "pkl pickle") {
         Err(pickle())
-    } else if is_named("npy npz h5 hdf5 arrow feather parquet") {
+    } else if has_extension(path, "npy npz h5 hdf5 arrow feather parquet") {
         Err(invalid!("the file is cut off, damaged, or not what its extension says"))
     } else {
         return None;
     })
+}
+
+/// Whether the name ends in one of `extensions`, which spaces part.
+fn has_extension(path: &Path, extensions: &str) -> bool {
+    let own = path.extension().unwrap_or_default();
+    extensions.split(' ').any(|extension| own.eq_ignore_ascii_case(extension))
 }
 
 fn pickle() -> Error {

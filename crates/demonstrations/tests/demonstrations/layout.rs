@@ -30,16 +30,19 @@ fn next_states_give_the_final_ones() {
 }
 
 #[test]
+fn transitions_that_do_not_join_up_are_unordered() {
+    let text = "s,a,s2,done\n1,0,2,0\n7,1,6,0\n4,0,5,0\n9,1,8,0\n";
+    assert_eq!(codes(&open(text, "", None).unwrap()), [Code::UnorderedPairs]);
+}
+
+#[test]
 fn a_reset_row_with_no_action_shows_that_actions_come_late() {
     for none in ["", "-1"] {
         let text = "x,v,action,reward,terminated,truncated\n0.5,1,?,0,0,0\n1.5,2,1,-1,0,0\n\
-                    2.5,3,0,2,1,0\n-4,5,?,0,0,0\n6,7,2,0.25,0,1\n";
-        let text = text
-            .replace('?', none)
-            .replace("6,7,2,0.25,0,1", "6,7,2,0.25,0,1\n-4,5,,0,0,0\n6,7,2,0.25,0,1");
-        let inspection = open(text, "", None).unwrap();
+                    2.5,3,0,2,1,0\n-4,5,,0,0,0\n6,7,2,0.25,0,1\n";
+        let inspection = open(text.replace('?', none), "", None).unwrap();
         assert_eq!(codes(&inspection), [Code::ShiftedActions]);
-        assert!(inspection.demonstrations.episodes().take(2).eq(EPISODES));
+        assert_eq!(inspection.demonstrations, sample());
     }
 }
 

@@ -20,6 +20,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         CSV.replace(",,,,", ",NA,nan,None,"),
         CSV.replace(",2,0.25", ",2.0,2.5e-1").replace('-', "−").replace("e−", "e-"),
         CSV.to_uppercase(),
+        format!("```csv\n{CSV}```\n"),
         CSV.trim_end().into(),
         format!("\u{feff}{CSV}"),
         format!("My drives\n\nRows,5\nDate,2024-01-02\n{CSV}"),
@@ -60,6 +61,10 @@ fn a_bad_cell_is_named_by_line_and_column() {
         assert_refused(with("#DIV/0!"), "line 5, column s0: \"#DIV/0!\" is not a number");
         assert_refused(with("1,5,0"), "line 5: this row has more cells");
     }
+    assert_refused(
+        "x,v,action,reward,done\n1,1,1,0\n2,2,1,1,0\n3,2,1,1,1\n",
+        "line 2, column done",
+    );
     assert_refused(CSV.replace("0.5", "x"), "line 2, column s0");
     assert_refused(CSV.replace("1.0,1,", "1.0,,"), "line 2, column action");
     assert_refused(CSV.replace("1.0,1,", "1.0,1.5,"), "line 2, column action: the action is 1.5");

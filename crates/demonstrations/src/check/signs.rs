@@ -98,7 +98,7 @@ pub(super) fn time_limits(demonstrations: &Demonstrations, spec: Option<&Spec>) 
     let at_limit = demonstrations.episodes().filter(|episode| steps(episode) == limit);
     let count = at_limit.filter(|episode| episode.end == Some(Status::Terminated)).count();
     let is_likely =
-        if spec.is_some() { count > 0 } else { count > 1 && limit > 0 && limit % 50 == 0 };
+        if spec.is_some() { count > 0 } else { count > 1 && limit > 0 && limit.is_multiple_of(50) };
     is_likely.then(|| {
         let message = format!(
             "{count} of the episodes are marked terminal after exactly {limit} steps, \

@@ -18,10 +18,11 @@ pub(super) fn unfold(
 ) -> Result<Vec<Table>> {
     let Some(rows) = episodes_in_rows(&table, given) else { return Ok(vec![table]) };
     budget.claim(&[rows, table.columns.len(), OVERHEAD])?;
+    let columns = Vec::from_iter(table.columns.iter().filter(|column| column.rows == rows));
+    let roles = Vec::from_iter(columns.iter().map(|column| given.role_by_name(&column.name)));
     let episodes = (0..rows).map(|row| {
-        let columns = table.columns.iter().filter(|column| column.rows == rows);
-        let mut columns: Vec<_> = columns.map(|column| items(column, row)).collect();
-        *padding += drop_padding(&mut columns, given);
+        let mut columns: Vec<_> = columns.iter().map(|column| items(column, row)).collect();
+        *padding += drop_padding(&mut columns, &roles);
         Table::new(table.origin.of_episode(row), columns)
     });
     Ok(episodes.collect())
@@ -60,20 +61,18 @@ fn items(column: &Column, row: usize) -> Column {
 
 /// Drops the rows that only fill an array up: those past the stated length, or those at the end
 /// that are all NaN, or all zero where states are not whole numbers.
-fn drop_padding(columns: &mut [Column], given: &Columns) -> usize {
-    let role = |column: &Column| given.role_by_name(&column.name);
-    let is_state = |column: &&Column| role(column).is_none_or(|role| role == Role::State);
-    let Some(states) = columns.iter().filter(is_state).max_by_key(|column| column.values.len())
-    else {
-        return 0;
+fn drop_padding(columns: &mut [Column], roles: &[Option<Role>]) -> usize {
+    let with = |role| {
+        columns.iter().zip(roles).filter(move |(_, has)| **has == role).map(|(column, _)| column)
     };
+    let candidates = with(Some(Role::State)).chain(with(None));
+    let Some(states) = candidates.max_by_key(|column| column.values.len()) else { return 0 };
     let is_real = states.values.iter().any(|value| value.fract().abs() > 0.0);
     let is_filler = |value: &f64| value.is_nan() || is_real && *value == 0.0;
     let last = (0..states.rows).rfind(|&row| !states.row(row).iter().all(is_filler));
     let mut padding = last.map_or(0, |last| states.rows - 1 - last);
-    let stated = columns.iter().find(|column| role(column) == Some(Role::Lengths));
-    if let Some(&[length]) = stated.map(|column| &column.values[..]) {
-        let steps = columns.iter().find(|column| role(column) == Some(Role::Action));
+    if let Some(&[length]) = with(Some(Role::Lengths)).next().map(|column| &column.values[..]) {
+        let steps = with(Some(Role::Action)).next();
         padding = steps.unwrap_or(states).rows.saturating_sub((length as usize).max(1));
     }
     let fewest = states.rows.saturating_sub(1).max(2);

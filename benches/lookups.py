@@ -10,6 +10,7 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
+from subprocess import PIPE
 from typing import Any
 
 import napf
@@ -18,6 +19,7 @@ from pykdtree.kdtree import KDTree
 from tabulate import tabulate
 
 ROOT = Path(__file__).resolve().parent.parent
+LEADS = ["lead", "lead with it"]
 
 Row = dict[str, Any]
 Search = Callable[[np.ndarray], object]
@@ -35,20 +37,20 @@ def pykdtree(points: np.ndarray, leaf: int) -> Search:
 
 def time_rust(directory: Path, files: list[Path], *, native: bool) -> list[Row]:
     """Runs the Rust contenders, built as users build them or for this processor alone."""
-    command = ["cargo", "run", "--release", "--manifest-path", ROOT / "benches/Cargo.toml"]
-    command += ["--bin", "lookups"]
+    command = ["cargo", "run", "--release", "-p", "demoshape-benches", "--bin=lookups"]
     if native:
-        command += ["--features", "kiddo-simd", "--target-dir", ROOT / "target/peers/native"]
-    environment = os.environ | {"RUSTFLAGS": "-C target-cpu=native" if native else ""}
-    run = subprocess.run(
-        [*command, "--", directory, *files], env=environment, stdout=subprocess.PIPE, check=False
-    )
+        command += ["--features=kiddo-simd", "--target-dir=target/peers/native"]
+    command += ["--", *(str(path.resolve()) for path in [directory, *files])]
+    env = os.environ | {"RUSTFLAGS": "-C target-cpu=native" if native else ""}
+    run = subprocess.run(command, cwd=ROOT, env=env, stdout=PIPE, check=False)
     if run.returncode:
         sys.exit(run.returncode)
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
-def time_python(plant: Callable[[np.ndarray, int], Search], stem: Path, dim: int) -> float:
+def time_python(
+    plant: Callable[[np.ndarray, int], Search], stem: Path, dim: int
+) -> float:
     """Seconds a query at the peer's best: one batch, single precision, no whitening and no exp."""
 
     def read(path: Path) -> np.ndarray:
@@ -59,7 +61,9 @@ def time_python(plant: Callable[[np.ndarray, int], Search], stem: Path, dim: int
 
     def seconds(leaf: int) -> float:
         searches = [plant(points, leaf) for points in groups]
-        timer = timeit.Timer(lambda: [search(queries) for search in searches], timer=time.process_time)
+        timer = timeit.Timer(
+            lambda: [search(queries) for search in searches], timer=time.process_time
+        )
         return min(timer.repeat(repeat=3, number=1))
 
     return min(map(seconds, [8, 16, 32, 64])) / len(queries)
@@ -93,25 +97,35 @@ def cost_cells(row: Row, native: Row) -> Row:
         "build / kiddo's": ours["build"] / min(builds) if builds else None,
         "memory / states": ours["bytes"] / row["input_bytes"],
         "largest error": ours["error"],
-        "kiddo's": max(run["kiddo"]["error"] for run in (row, native)) if kiddo else None,
+        "kiddo's": max(run["kiddo"]["error"] for run in (row, native))
+        if kiddo
+        else None,
         "kiddo's leaves": kiddo.get("setting"),
         "native": kiddo and native["kiddo"]["setting"],
     }
 
 
+def show(caption: str, rows: list[Row], formats: list[str]) -> None:
+    print(caption, tabulate(rows, "keys", "pipe", floatfmt=formats), "", sep="\n\n")
+
+
 def report(files: list[Path]) -> None:
+    lookups, costs = [], []
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
         runs = [time_rust(directory, files, native=native) for native in (False, True)]
-        pairs = list(zip(*runs, strict=True))
-        lookups = [lookup_cells(*pair, directory / str(number)) for number, pair in enumerate(pairs)]
+        for number, (row, native) in enumerate(zip(*runs, strict=True)):
+            lookups.append(lookup_cells(row, native, directory / str(number)))
+            costs.append(cost_cells(row, native))
 
-    print("Nanoseconds a lookup, for all actions. A lead is the fastest peer's time over ours.\n")
-    print(tabulate(lookups, "keys", "pipe", floatfmt=["", *[".0f"] * 4, ".2f", ".0f", ".2f"]), end="\n\n")
+    caption = "Nanoseconds a lookup. A lead is the fastest peer's time over ours."
+    show(caption, lookups, ["", *[".0f"] * 4, ".2f", ".0f", ".2f"])
     usual = [row for row in lookups if row["workload"].split("/")[-1].isdigit()]
-    for lead in ("lead", "lead with it"):
-        mean, overall = (geometric_mean(row[lead] for row in rows) for rows in (usual, lookups))
-        print(f"- Geometric mean of `{lead}`: {mean:.2f} without the variants, {overall:.2f} with them.")
-    print("\nThe cost of building, and the error in Φ against brute force.\n")
-    costs = [cost_cells(*pair) for pair in pairs]
-    print(tabulate(costs, "keys", "pipe", floatfmt=["", ".3f", ".2f", ".2f", ".0e", ".0e"]), end="\n\n")
+    means = [
+        {"workloads": label}
+        | {lead: geometric_mean(row[lead] for row in rows) for lead in LEADS}
+        for label, rows in [("without the variants", usual), ("all", lookups)]
+    ]
+    show("Geometric means.", means, ["", ".2f", ".2f"])
+    caption = "The cost of building, and the error in Φ against brute force."
+    show(caption, costs, ["", ".3f", ".2f", ".2f", ".0e", ".0e"])

@@ -19,6 +19,7 @@ enum Whitening {
     },
 }
 
+/// The rows of a triangular matrix that are multiplied together.
 const BAND: usize = 4;
 
 impl Covariance {
@@ -114,6 +115,18 @@ impl Covariance {
                 (BAND * bands.len() + 2) as f64 * condition * f64::EPSILON
             }
         }
+    }
+
+    /// A bound on the coordinates of Wx, if no |xₖ| is over `reaches[k]`.
+    pub(crate) fn extent(&self, reaches: &[f64]) -> f64 {
+        let stretch = |axis: usize| match &self.0 {
+            Whitening::Scalar(scale) => *scale,
+            Whitening::Diagonal(scales) => scales[axis],
+            Whitening::Triangular { bands, .. } => {
+                bands.iter().filter_map(|band| band.get(axis)).flatten().map(|w| w.abs()).sum()
+            }
+        };
+        reaches.iter().enumerate().map(|(axis, reach)| stretch(axis) * reach).sum()
     }
 
     /// Passes each axis and coordinate of W(a − b) to `emit`.

@@ -49,7 +49,7 @@ impl Similarity {
         for (row, &action) in (0..).zip(actions) {
             groups[action].push(row);
         }
-        Ok(Self { forest: Forest::new(states, state_dim, groups, covariance) })
+        Ok(Self { forest: Forest::new(states, state_dim, &groups, covariance) })
     }
 
     /// The state potential: the similarity to the nearest of the row-major `states`.

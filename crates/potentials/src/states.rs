@@ -10,14 +10,12 @@ pub(crate) fn count(states: &[f64], state_dim: usize) -> Result<usize, Error> {
     if !states.len().is_multiple_of(state_dim) {
         return Err(Error::PartialState { values: states.len(), state_dim });
     }
-    match states.iter().position(|value| !value.is_finite()) {
-        Some(at) => Err(Error::NotFinite {
-            state: at / state_dim,
-            dimension: at % state_dim,
-            value: states[at],
-        }),
-        None => Ok(states.len() / state_dim),
+    // A check that cannot stop early is vectorised.
+    if states.iter().fold(true, |finite, value| finite & value.is_finite()) {
+        return Ok(states.len() / state_dim);
     }
+    let at = states.iter().take_while(|value| value.is_finite()).count();
+    Err(Error::NotFinite { state: at / state_dim, dimension: at % state_dim, value: states[at] })
 }
 
 /// The number of states, if they can also be indexed.

@@ -7,7 +7,7 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch};
 use super::Neighbour;
 use super::frame::{Frame, Slack};
 use super::group::Group;
-use super::measure::{Coordinates, Query};
+use super::measure::{Coordinates, Query, Sparse};
 use super::tree::{Lanes, Node, PADDING};
 use crate::Covariance;
 
@@ -31,12 +31,11 @@ impl Forest {
     pub(crate) fn new(
         states: &[f64],
         dim: usize,
-        groups: Vec<Vec<u32>>,
+        groups: &[Vec<u32>],
         covariance: &Covariance,
     ) -> Self {
         let frame = Frame::new(states, dim, covariance);
-        let groups: Vec<Group> =
-            groups.into_iter().map(|rows| Group::new(states, rows, &frame)).collect();
+        let groups = Group::all(states, groups, &frame);
         let room = groups.iter().flat_map(|group| &group.tree.root).map(Node::room).sum();
         Self { frame, groups, room, level: Level::new() }
     }
@@ -99,11 +98,11 @@ impl Forest {
         })
     }
 
-    fn with_coordinates<T>(&self, state: &[f64], search: impl FnOnce(&[f32], Slack) -> T) -> T {
+    fn with_coordinates<T>(&self, state: &[f64], search: impl FnOnce(Sparse<'_>, Slack) -> T) -> T {
         COORDINATES.with_borrow_mut(|coordinates| {
             coordinates.resize(state.len(), 0.0);
             let slack = self.frame.place(state, coordinates);
-            search(coordinates, slack)
+            search(Sparse::new(coordinates), slack)
         })
     }
 

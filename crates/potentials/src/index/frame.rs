@@ -5,7 +5,7 @@ use crate::Covariance;
 /// The largest relative error of rounding to `f32`, and a margin for second-order terms.
 const ROUNDING: f64 = 1.01 * f32::EPSILON as f64 / 2.0;
 
-/// The size given to the largest coordinate. It leaves room in an `f32` for the squares both of
+/// The most that a point's coordinate is. It leaves room in an `f32` for the squares both of
 /// much farther queries and of much finer detail.
 const EXTENT: f64 = 1e9;
 
@@ -42,15 +42,12 @@ impl Frame {
         let centre: Vec<f64> = (0..dim).map(|axis| rough_median(states, dim, axis)).collect();
         let mut reaches = vec![0.0f64; dim];
         for state in states.chunks(dim) {
-            covariance.whiten(state, &centre, |axis, x| {
-                // As integers, sizes keep their order, and NaN comes above infinity.
-                reaches[axis] = f64::from_bits(reaches[axis].to_bits().max(x.abs().to_bits()));
-            });
+            for ((reach, x), centre) in reaches.iter_mut().zip(state).zip(&centre) {
+                *reach = reach.max((x - centre).abs());
+            }
         }
         // Even if the data has no extent, the squares of small distances must not underflow.
-        let largest = reaches
-            .iter()
-            .fold(1e-100, |largest, &x| if x.is_nan() { f64::INFINITY } else { x.max(largest) });
+        let largest = covariance.extent(&reaches).max(1e-100);
         let placing = ROUNDING + covariance.rounding();
         Self {
             covariance: covariance.clone(),

@@ -17,11 +17,21 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// Indexes some `rows` of the row-major `states`.
-    pub(super) fn new(states: &[f64], mut rows: Vec<u32>, frame: &Frame) -> Self {
+    /// Indexes each group of rows of the row-major `states`.
+    pub(super) fn all(states: &[f64], groups: &[Vec<u32>], frame: &Frame) -> Vec<Self> {
+        let state = |row: u32| &states[row as usize * frame.dim()..][..frame.dim()];
+        // One pass in order is much quicker than one for each group.
+        let hashing = DefaultHashBuilder::default();
+        let hashes: Vec<u64> =
+            states.chunks(frame.dim()).map(|state| hashing.hash_one(bytes(state))).collect();
+        groups
+            .iter()
+            .map(|rows| Self::new(state, &without_repeats(rows, state, &hashes), frame))
+            .collect()
+    }
+
+    fn new<'a>(state: impl Fn(u32) -> &'a [f64], rows: &[u32], frame: &Frame) -> Self {
         let dim = frame.dim();
-        let state = |row: u32| &states[row as usize * dim..][..dim];
-        remove_repeats(&mut rows, state);
         let mut coordinates = vec![0.0; rows.len() * dim];
         for (&row, coordinates) in rows.iter().zip(coordinates.chunks_mut(dim)) {
             frame.place(state(row), coordinates);
@@ -30,26 +40,26 @@ impl Group {
         drop(coordinates);
         tree.rows.iter_mut().for_each(|row| *row = rows[*row as usize]);
         let mut states = Vec::with_capacity(rows.len() * dim);
-        tree.rows.iter().for_each(|&row| states.extend(state(row).iter().map(|x| x + 0.0)));
+        tree.rows.iter().for_each(|&row| states.extend_from_slice(state(row)));
         Self { tree, states }
     }
 }
 
-/// Keeps the first row of each distinct state.
-fn remove_repeats<'a>(rows: &mut Vec<u32>, state: impl Fn(u32) -> &'a [f64]) {
-    let hashing = DefaultHashBuilder::default();
-    let bytes = |row: u32| bytemuck::cast_slice::<f64, u8>(state(row));
-    let hash = |row: &u32| hashing.hash_one(bytes(*row));
-    // Hashing apart from inserting lets the table's cache misses overlap.
-    let mut hashes = rows.iter().map(hash).collect::<Vec<_>>().into_iter();
+/// The first row of each distinct state.
+fn without_repeats<'a>(rows: &[u32], state: impl Fn(u32) -> &'a [f64], hashes: &[u64]) -> Vec<u32> {
+    let hash = |row: &u32| hashes[*row as usize];
     let mut seen = HashTable::with_capacity(rows.len());
-    rows.retain(|&row| {
-        match seen.entry(hashes.next().unwrap_or(0), |&other| bytes(other) == bytes(row), hash) {
-            Entry::Occupied(_) => false,
-            Entry::Vacant(entry) => {
-                entry.insert(row);
-                true
-            }
+    let mut distinct = Vec::new();
+    for &row in rows {
+        let same = |&other: &u32| bytes(state(other)) == bytes(state(row));
+        if let Entry::Vacant(entry) = seen.entry(hash(&row), same, hash) {
+            entry.insert(row);
+            distinct.push(row);
         }
-    });
+    }
+    distinct
+}
+
+fn bytes(state: &[f64]) -> &[u8] {
+    bytemuck::cast_slice(state)
 }

@@ -1,8 +1,8 @@
 //! Exact nearest neighbours, found in single precision and confirmed in double.
 //!
-//! A [`frame`] turns states into `f32` coordinates with a known rounding error. A [`tree`] of
-//! boxes holds them, and [`search`] finds every leaf that could hold the nearest point despite
-//! that error. The [`forest`] then measures those few candidates in `f64`.
+//! A [`frame`] turns states into `f32` coordinates with a known rounding error, and a [`tree`] of
+//! boxes holds them. One [`search`] estimates the least distance. Where that is not enough, another
+//! gathers the few points that could be the nearest, which the [`forest`] measures in `f64`.
 
 mod forest;
 mod frame;
@@ -44,7 +44,7 @@ impl Index {
     /// If there are none, or they are not whole rows of finite values.
     pub fn new(points: &[f64], dim: usize) -> Result<Self, Error> {
         let rows = (0..states::count_demonstrated(points, dim)? as u32).collect();
-        Ok(Self { forest: Forest::new(points, dim, vec![rows], &Covariance::scalar(1.0)?) })
+        Ok(Self { forest: Forest::new(points, dim, &[rows], &Covariance::scalar(1.0)?) })
     }
 
     /// The point nearest to `query`, found without allocating.

@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use super::measure::{Coordinates, Query};
+use super::measure::{Coordinates, Query, set_bits};
 use super::tree::{Children, LANES, Lanes, Node, Tree};
 
 /// The vectors whose lanes fill a `u64` of bits.
@@ -24,8 +24,9 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
     #[inline(always)]
     pub(super) fn scan(self, tree: &Tree, least: f32) -> f32 {
         let mut least = self.splat(least);
-        for leaf in tree.leaves.chunks_exact(self.dim()) {
-            least = least.min(self.least_of_leaf(leaf, 0));
+        for (leaf, axes) in tree.leaves.chunks_exact(self.coordinates.dim()).enumerate() {
+            let [low, high] = self.to_axes(axes, || tree.off_centre[leaf]);
+            least = least.min(low.min(high));
         }
         least.reduce_min()
     }
@@ -41,7 +42,7 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
         lane.select(self.splat(f32::INFINITY), self.load(vector)).store_array(&mut vector.0);
         match &node.children {
             Children::Leaves { first } => {
-                self.least_of_leaf(&tree.leaves, first + nearest).min(least).reduce_min()
+                self.least_of_leaf(tree, first + nearest).min(least).reduce_min()
             }
             Children::Nodes(nodes) => self.descend(tree, &nodes[nearest], least, below),
         }
@@ -100,7 +101,7 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
         let mut least = self.splat(bound);
         for (word, distances) in distances.chunks(WORD).enumerate() {
             for child in set_bits(self.nearer(distances, bound)) {
-                least = least.min(self.least_of_leaf(&tree.leaves, first + 64 * word + child));
+                least = least.min(self.least_of_leaf(tree, first + 64 * word + child));
             }
         }
         least.reduce_min()
@@ -132,8 +133,8 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
     }
 
     #[inline(always)]
-    fn least_of_leaf(self, leaves: &[[Lanes; 2]], leaf: usize) -> f32x16<S> {
-        let [low, high] = self.to_points(leaves, leaf);
+    fn least_of_leaf(self, tree: &Tree, leaf: usize) -> f32x16<S> {
+        let [low, high] = self.to_points(tree, leaf);
         low.min(high)
     }
 }
@@ -178,20 +179,11 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
 
     #[inline(always)]
     fn gather_leaf(self, tree: &Tree, leaf: usize, bound: f32, emit: &mut impl FnMut(usize)) {
-        let [low, high] = self.to_points(&tree.leaves, leaf);
+        let [low, high] = self.to_points(tree, leaf);
         for slot in
             set_bits(low.simd_lt(bound).to_bitmask() | high.simd_lt(bound).to_bitmask() << LANES)
         {
             emit(tree.starts[leaf] as usize + slot);
         }
     }
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

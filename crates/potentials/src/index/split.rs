@@ -69,7 +69,7 @@ fn split<'a>(
 
 /// The axis of the largest variance in a sample of the points, and the mean along it.
 fn widest_axis(points: &[Point], coordinates: &[f32], dim: usize) -> (usize, f32) {
-    let sample = points.iter().step_by(points.len().div_ceil(64));
+    let sample = points.iter().step_by((points.len() / 64).max(3));
     let count = sample.len() as f32;
     let origin = points[0].of(coordinates, dim);
     let mut moments = vec![0.0; 2 * dim];

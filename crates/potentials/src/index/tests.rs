@@ -29,6 +29,8 @@ enum Shape {
     Lattice,
     /// Ties that only double precision can break.
     ShakenLattice,
+    /// Mostly the median value.
+    Flags,
     FarFromOrigin,
     /// Two clouds, so far apart that single precision sees one of them as a point.
     TwoClouds,
@@ -45,6 +47,7 @@ impl Shape {
         use Shape::*;
         prop::sample::select(vec![
             Cloud,
+            Flags,
             Lattice,
             ShakenLattice,
             FarFromOrigin,
@@ -67,6 +70,7 @@ impl Shape {
                     Self::Cloud => x,
                     Self::Lattice => x.round(),
                     Self::ShakenLattice => x.round() + 1e-9 * x,
+                    Self::Flags => (0.53 * x).trunc(),
                     Self::FarFromOrigin => 1e12 + x,
                     Self::TwoClouds => f64::from(cloud % 2) * 1e13 + x,
                     Self::ManyClouds => 3f64.powi(cloud) + x,
@@ -179,7 +183,7 @@ proptest! {
 #[test]
 fn the_index_is_exact_in_a_deep_tree_and_at_the_extreme_sizes() {
     let rng = &mut Generator::seed_from_u64(1);
-    for (count, dim) in [(1, 1), (1, 256), (40_000, 1), (40_000, 3), (600, 256)] {
+    for (count, dim) in [(1, 1), (1, 256), (40_000, 1), (40_000, 3), (1500, 256), (540_000, 7)] {
         let points = Shape::Cloud.draw(count, dim, rng);
         assert_exact(&points, dim, &Shape::Cloud.queries(&points, dim, rng));
     }

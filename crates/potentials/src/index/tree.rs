@@ -22,6 +22,8 @@ pub(super) struct Tree {
     pub(super) root: Option<Node>,
     /// For each leaf and axis, the coordinates of its points.
     pub(super) leaves: Vec<[Lanes; 2]>,
+    /// For each leaf, the axes on which some point is not at 0.
+    pub(super) off_centre: Vec<u64>,
     /// Where each leaf's points start in `rows`.
     pub(super) starts: Vec<u32>,
     /// The row of each point, leaf after leaf.
@@ -32,6 +34,8 @@ pub(super) struct Tree {
 pub(super) struct Node {
     /// For each 16 children and each axis, the lower and upper sides of their boxes.
     pub(super) boxes: Vec<[Lanes; 2]>,
+    /// For each 16 children, the axes on which some box leaves out 0.
+    pub(super) off_centre: Vec<u64>,
     /// The vectors that hold one value for each child.
     pub(super) width: usize,
     pub(super) children: Children,
@@ -108,9 +112,16 @@ impl Tree {
             (Children::Nodes(nodes), boxes)
         };
         let width = boxes.len().div_ceil(LANES);
-        let mut node = Node { boxes: vec![[PADDING; 2]; width * dim], width, children };
+        let mut node = Node {
+            boxes: vec![[PADDING; 2]; width * dim],
+            off_centre: vec![0; width],
+            width,
+            children,
+        };
         let mut sides = vec![EMPTY; dim];
         for (child, inner) in boxes.iter().enumerate() {
+            node.off_centre[child / LANES] |=
+                axis_bits(inner.iter().map(|&[lower, upper]| lower > 0.0 || upper < 0.0));
             let axes = &mut node.boxes[child / LANES * dim..];
             for (([lower, upper], sides), &inner) in axes.iter_mut().zip(&mut sides).zip(inner) {
                 [lower.0[child % LANES], upper.0[child % LANES]] = inner;
@@ -125,16 +136,18 @@ impl Tree {
         self.starts.push(self.rows.len() as u32);
         self.rows.extend(points.iter().map(|point| point.row));
         self.leaves.resize((position + 1) * dim, [PADDING; 2]);
-        let axes = &mut self.leaves[position * dim..];
-        let mut sides = vec![EMPTY; dim];
-        for (slot, point) in points.iter().enumerate() {
-            for ((axis, sides), &x) in
-                axes.iter_mut().zip(&mut sides).zip(point.of(coordinates, dim))
-            {
-                axis[slot / LANES].0[slot % LANES] = x;
-                *sides = enclose(*sides, [x, x]);
+        let fill = |(axis, vectors): (usize, &mut [Lanes; 2])| {
+            let mut sides = EMPTY;
+            for (vector, points) in vectors.iter_mut().zip(points.chunks(LANES)) {
+                for (x, point) in vector.0.iter_mut().zip(points) {
+                    *x = coordinates[point.row as usize * dim + axis];
+                    sides = enclose(sides, [*x; 2]);
+                }
             }
-        }
+            sides
+        };
+        let sides: Sides = self.leaves[position * dim..].iter_mut().enumerate().map(fill).collect();
+        self.off_centre.push(axis_bits(sides.iter().map(|&sides| sides != [0.0; 2])));
         sides
     }
 }
@@ -152,5 +165,11 @@ impl Node {
 const EMPTY: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
 
 fn enclose(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0].min(b[0]), a[1].max(b[1])]
+    // No side is NaN, and `f32::min` would pay to check.
+    [if b[0] < a[0] { b[0] } else { a[0] }, if b[1] > a[1] { b[1] } else { a[1] }]
+}
+
+/// A bit for each of the first 64 axes.
+pub(super) fn axis_bits(axes: impl Iterator<Item = bool>) -> u64 {
+    axes.zip(0..64).fold(0, |bits, (set, axis)| bits | u64::from(set) << axis)
 }

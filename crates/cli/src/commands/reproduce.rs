@@ -1,11 +1,14 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use demoshape::experiments::reproduce::{self, NAMES, Options};
 
 use super::compare::advice;
+use crate::options::Layout;
 use crate::output::print;
 use crate::progress::{Threads, watched};
+
+const TAKES_DEMO: &str = "paper-platformer";
 
 /// Run the experiments of the papers again
 #[derive(clap::Args)]
@@ -22,6 +25,8 @@ pub(crate) struct Reproduce {
     #[arg(long, value_name = "PATH")]
     demo: Vec<PathBuf>,
     #[command(flatten)]
+    layout: Layout,
+    #[command(flatten)]
     threads: Threads,
     /// Write the reports here, and keep each run as it ends
     #[arg(long, value_name = "DIR")]
@@ -33,9 +38,18 @@ pub(crate) struct Reproduce {
 
 impl Reproduce {
     pub(crate) fn run(self) -> Result<()> {
-        let Self { name, quick, demo, threads, out, force } = self;
-        let options = Options { quick, demo, out, overwrite: force };
-        let names = name.as_deref().map_or(NAMES.to_vec(), |name| vec![name]);
+        let Self { name, quick, demo, layout, threads, out, force } = self;
+        let (columns, actions) = (layout.columns(), layout.actions);
+        let mut names = name.as_deref().map_or(NAMES.to_vec(), |name| vec![name]);
+        if demo.is_empty() {
+            let is_plain = actions.is_none() && columns.is_none();
+            ensure!(is_plain, "--actions and --columns describe a file, but there is no --demo");
+        } else {
+            // It goes first, so that a recording that cannot be used is refused at once.
+            names.sort_by_key(|name| !name.eq_ignore_ascii_case(TAKES_DEMO));
+            ensure!(names[0].eq_ignore_ascii_case(TAKES_DEMO), "only {TAKES_DEMO} takes --demo");
+        }
+        let options = Options { quick, demo, actions, columns, out, overwrite: force };
         for (index, name) in names.into_iter().enumerate() {
             let text = threads.run(|| {
                 watched(advice(options.out.is_some()), |watch| {

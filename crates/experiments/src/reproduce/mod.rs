@@ -39,6 +39,10 @@ pub struct Options {
     pub quick: bool,
     /// Recordings that take the place of the paper's human one. Only `paper-platformer` has one.
     pub demo: Vec<PathBuf>,
+    /// A second file that holds their actions.
+    pub actions: Option<PathBuf>,
+    /// What their columns mean.
+    pub columns: Option<String>,
     /// A folder for the results. It keeps finished runs, so that starting again skips them.
     pub out: Option<PathBuf>,
     /// Replace different results that are already there.

@@ -98,3 +98,62 @@ pub fn check_writable(path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
     });
     if is_writable { Ok(()) } else { Ok(abandoned?) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn experiment(changes: &[(&str, &str)]) -> Experiment {
+        let mut config = Config::of_task("cliffwalk");
+        for (key, value) in
+            [("methods", "similarity"), ("seeds", "2"), ("steps", "300")].iter().chain(changes)
+        {
+            config.set(key, value).unwrap();
+        }
+        Experiment::new(config).unwrap()
+    }
+
+    #[test]
+    fn a_kept_run_is_read_and_not_run_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, experiment) = (Store::open(&folder).unwrap(), experiment(&[]));
+        let first = store.compare(&experiment, &Progress::default()).unwrap();
+        assert_eq!(first, experiment.compare(&Progress::default()).unwrap());
+        // No run can end under a progress that has been stopped.
+        let stopped = Progress::default();
+        stopped.stop();
+        assert_eq!(store.compare(&experiment, &stopped).unwrap(), first);
+        assert_eq!(stopped.done(), 600);
+    }
+
+    #[test]
+    fn a_damaged_or_misplaced_run_is_run_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, experiment) = (Store::open(&folder).unwrap(), experiment(&[]));
+        let first = store.compare(&experiment, &Progress::default()).unwrap();
+        let [one, other] = [0, 1].map(|seed| store.paths(&experiment).unwrap()("similarity", seed));
+        fs::copy(&one, other).unwrap();
+        fs::write(one, "damaged").unwrap();
+        assert_eq!(store.compare(&experiment, &Progress::default()).unwrap(), first);
+    }
+
+    #[test]
+    fn runs_are_shared_just_when_nothing_that_fixes_them_differs() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&folder).unwrap();
+        store.compare(&experiment(&[]), &Progress::default()).unwrap();
+        for (change, kept) in [
+            (("seeds", "5"), 2),
+            (("methods", "plain,similarity"), 2),
+            (("methods", "plain"), 0),
+            (("steps", "301"), 0),
+            (("target", "1"), 0),
+            (("task.size", "7"), 0),
+            (("demo.by", "misleading"), 0),
+            (("learner.gamma", "0.5"), 0),
+            (("potential.scale", "3"), 0),
+        ] {
+            assert_eq!(store.kept(&experiment(&[change])).unwrap(), kept, "{change:?}");
+        }
+    }
+}

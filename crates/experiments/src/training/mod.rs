@@ -17,6 +17,8 @@
 mod file;
 mod fit;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -30,7 +32,7 @@ use crate::{Budget, Config, Error, Experiment, Method, Progress, Result, Tally, 
 pub(crate) use shape::Shape;
 
 /// The least time between checkpoints.
-const CHECKPOINTS_APART: Duration = Duration::from_secs(5);
+const CHECKPOINTS_APART: Duration = Duration::from_secs(2);
 /// A large agent trains at least this many times as long as it takes to save.
 const TRAINING_PER_SAVING: u32 = 20;
 

@@ -22,4 +22,5 @@ pub use error::{Error, Result};
 pub use files::{MAX_BYTES, read_text, write_file};
 pub use inspect::{Inspection, Options, inspect, load};
 pub use layout::Columns;
+pub use read::natural_order;
 pub use recorder::{Recorder, record};

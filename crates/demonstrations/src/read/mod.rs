@@ -180,8 +180,9 @@ fn is_aside(key: &str) -> bool {
     ["info", "infos", "metadata"].iter().any(|aside| first.eq_ignore_ascii_case(aside))
 }
 
-/// A key that sorts names with the numbers in them by value.
-pub(crate) fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+/// A key that sorts names with the numbers in them by value. Files of an episode each, and the
+/// parts of a state in an HDF5 group, are read in this order.
+pub fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     runs.map(|run| match run.iter().position(|&digit| digit != b'0') {
         Some(first) if run[0].is_ascii_digit() => (run.len() - first, run[first..].to_vec()),

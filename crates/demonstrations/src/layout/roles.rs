@@ -143,7 +143,8 @@ impl Roles {
         if family.iter().all(|&at| words(&columns[at].name).last().is_some_and(|w| is_number(w))) {
             family.sort_by_cached_key(|&at| natural_order(&columns[at].name.to_lowercase()));
         }
-        self.0.insert(Role::State, std::mem::take(family));
+        let as_in_task = task.and_then(|task| parts_as_in_task(columns, family, task));
+        self.0.insert(Role::State, as_in_task.unwrap_or_else(|| std::mem::take(family)));
         Ok(())
     }
 
@@ -202,6 +203,25 @@ fn named_as_in_task(columns: &[Column], free: &[usize], task: &dyn Environment) 
     let dimensions = task.spec().dimensions().iter();
     let places = dimensions.map(|dimension| by_name.remove(&key(&dimension.name)));
     places.collect::<Option<_>>().unwrap_or_default()
+}
+
+/// Parts such as `obs.speed` and `obs.place` in the task's order, if it has a name for each.
+fn parts_as_in_task(
+    columns: &[Column],
+    parts: &[usize],
+    task: &dyn Environment,
+) -> Option<Vec<usize>> {
+    let dimensions = task.spec().dimensions().iter();
+    let places: HashMap<_, _> = dimensions.map(|it| words(&it.name)).zip(0..).collect();
+    let placed = parts.iter().map(|&at| {
+        let mut name = words(&columns[at].name).split_off(1);
+        // An array stands where its first value does.
+        name.extend((columns[at].width() > 1).then(|| "0".into()));
+        Some((*places.get(&name)?, at))
+    });
+    let mut placed: Vec<(usize, usize)> = placed.collect::<Option<_>>()?;
+    placed.sort();
+    Some(placed.into_iter().map(|(_, at)| at).collect())
 }
 
 fn rivals(role: Role, places: impl Iterator<Item = usize>, columns: &[Column]) -> crate::Error {

@@ -1,0 +1,110 @@
+"""Do these demonstrations help? Methods side by side, over many seeds."""
+
+import html
+import json
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, as_completed
+from typing import Any
+
+import cloudpickle
+
+from demoshape import _native
+from demoshape._demonstrations import DemosLike, PathLike
+from demoshape._experiments import Plan, bar, prepare
+from demoshape._settings import encode
+from demoshape._tasks import TaskLike
+
+
+class Comparison:
+    """The result of `compare`. It prints as a table, and shows its curves in a notebook.
+
+    `summary` is the dict that `demoshape compare --json` prints. `runs` has a dict for each method
+    and seed, with its `curve`.
+    """
+
+    def __init__(self, plan: Plan, experiment: _native.Experiment, runs: list[str]) -> None:
+        self._plan, self._runs = plan, runs
+        self.summary, self._text = experiment.summarise(runs)
+        self.runs: list[dict[str, Any]] = [json.loads(run) for run in runs]
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
+        """Writes the report, its figures and its data into `folder`."""
+        self._plan.experiment().save(self._runs, folder, overwrite)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles from reaching the notebook.
+        page = html.escape(self._plan.experiment().html(self._runs))
+        return f'<iframe srcdoc="{page}" style="width: 100%; height: 48em; border: 0"></iframe>'
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (cloudpickle.dumps(self._plan), self._runs)
+
+
+def _rebuild(pickled: bytes, runs: list[str]) -> Comparison:
+    plan: Plan = cloudpickle.loads(pickled)
+    return Comparison(plan, plan.experiment(), runs)
+
+
+def compare(
+    task: TaskLike,
+    demos: DemosLike | None = None,
+    *,
+    methods: Sequence[str] | None = None,
+    seeds: int | None = None,
+    steps: int | None = None,
+    target: float | None = None,
+    seed: int | None = None,
+    until_solved: bool | None = None,
+    horizon: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Runs each method on `seeds` seeds from `seed`, for `steps` steps each.
+
+    `target` is the mean return that counts as solving the task, by default its reward threshold.
+    With `until_solved`, a run ends once it has held that. `executor` spreads the runs over
+    processes or a cluster, and does not change the result. The rest is as in `train`.
+    """
+    if not (executor is None or isinstance(executor, Executor)):
+        raise TypeError(
+            f"executor must be a concurrent.futures.Executor, not a {type(executor).__name__}\n"
+            "help: a Dask client gives one with client.get_executor()"
+        )
+    named = {"methods": methods, "seeds": seeds, "steps": steps, "target": target, "seed": seed}
+    chosen = encode(settings) + encode({**named, "until_solved": until_solved})
+    plan, experiment = prepare(task, demos, chosen, horizon, copies=True)
+    jobs = experiment.jobs()
+    if not jobs:
+        raise ValueError("methods is empty: name at least one")
+    if executor is not None:
+        return Comparison(plan, experiment, _spread(plan, jobs, executor, progress))
+    budget, unit = experiment.budget()
+    with bar(progress, budget * len(jobs), unit) as report:
+        return Comparison(plan, experiment, experiment.run(jobs, report))
+
+
+def _spread(
+    plan: Plan, jobs: list[tuple[str, int]], executor: Executor, progress: bool | None
+) -> list[str]:
+    # Unlike pickle, cloudpickle takes lambdas and the classes of a notebook.
+    pickled = cloudpickle.dumps(plan)
+    futures = [executor.submit(_run, pickled, method, seed) for method, seed in jobs]
+    try:
+        with bar(progress, len(futures), "run") as report:
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                if report:
+                    report(done)
+        return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _run(pickled: bytes, method: str, seed: int) -> str:
+    plan: Plan = cloudpickle.loads(pickled)
+    return plan.experiment(("methods", method)).run([(method, seed)], None)[0]

@@ -1,0 +1,81 @@
+//! Reading, checking and repairing demonstrations.
+
+use std::path::PathBuf;
+
+use demoshape::Environment;
+use demoshape::demonstrations::{self as inner, Options};
+use pyo3::prelude::*;
+
+use crate::demonstrations::Demonstrations;
+use crate::error::{file_error, value_error};
+use crate::task::Task;
+use crate::threads::released;
+
+#[derive(FromPyObject)]
+pub(crate) enum Source {
+    Held(Demonstrations),
+    Path(PathBuf),
+}
+
+/// Demonstrations after repair, and what was found. It prints as a report.
+#[pyclass(frozen, module = "demoshape")]
+pub(crate) struct Inspection {
+    pub(crate) inner: inner::Inspection,
+    first_action: i64,
+}
+
+#[pymethods]
+impl Inspection {
+    /// The demonstrations, repaired.
+    #[getter]
+    fn demonstrations(&self) -> PyResult<Demonstrations> {
+        Demonstrations::of(self.inner.demonstrations.clone(), self.first_action)
+    }
+
+    /// What is or was wrong: a list of dicts of `code`, `message` and `repaired`.
+    #[getter]
+    fn findings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        crate::json::to_python(py, &self.inner.findings)
+    }
+
+    /// The dict that `demoshape inspect --json` prints.
+    #[getter]
+    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        crate::json::to_python(py, &self.inner)
+    }
+
+    fn __repr__(&self) -> String {
+        self.inner.to_string()
+    }
+}
+
+#[pyfunction]
+pub(crate) fn inspect(
+    py: Python<'_>,
+    source: Source,
+    task: Option<&Task>,
+    actions: Option<PathBuf>,
+    columns: Option<&str>,
+) -> PyResult<Inspection> {
+    let columns = columns.map(str::parse).transpose().map_err(value_error)?.unwrap_or_default();
+    let options = Options { actions, columns };
+    released(py, || {
+        let mut description = task.map(Task::description);
+        let environment = description.as_mut().map(|it| it as &mut dyn Environment);
+        let first_action = task.map(|task| task.first_action);
+        let held = match source {
+            Source::Held(held) => held,
+            Source::Path(path) if first_action.unwrap_or(0) == 0 => {
+                let inner = inner::inspect(path, &options, environment).map_err(file_error)?;
+                return Ok(Inspection { inner, first_action: 0 });
+            }
+            Source::Path(path) => {
+                let read = inner::inspect(path, &options, None).map_err(file_error)?;
+                Demonstrations::of(read.demonstrations, 0)?
+            }
+        };
+        let first_action = first_action.unwrap_or(held.first_action);
+        let inner = held.counted_from(first_action)?.inspect(environment).map_err(file_error)?;
+        Ok(Inspection { inner, first_action })
+    })
+}

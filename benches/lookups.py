@@ -48,9 +48,7 @@ def time_rust(directory: Path, files: list[Path], *, native: bool) -> list[Row]:
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
-def time_python(
-    plant: Callable[[np.ndarray, int], Search], stem: Path, dim: int
-) -> float:
+def time_python(plant: Callable[[np.ndarray, int], Search], stem: Path, dim: int) -> float:
     """Seconds a query at the peer's best: one batch, single precision, no whitening and no exp."""
 
     def read(path: Path) -> np.ndarray:
@@ -97,9 +95,7 @@ def cost_cells(row: Row, native: Row) -> Row:
         "build / kiddo's": ours["build"] / min(builds) if builds else None,
         "memory / states": ours["bytes"] / row["input_bytes"],
         "largest error": ours["error"],
-        "kiddo's": max(run["kiddo"]["error"] for run in (row, native))
-        if kiddo
-        else None,
+        "kiddo's": max(run["kiddo"]["error"] for run in (row, native)) if kiddo else None,
         "kiddo's leaves": kiddo.get("setting"),
         "native": kiddo and native["kiddo"]["setting"],
     }
@@ -122,8 +118,7 @@ def report(files: list[Path]) -> None:
     show(caption, lookups, ["", *[".0f"] * 4, ".2f", ".0f", ".2f"])
     usual = [row for row in lookups if row["workload"].split("/")[-1].isdigit()]
     means = [
-        {"workloads": label}
-        | {lead: geometric_mean(row[lead] for row in rows) for lead in LEADS}
+        {"workloads": label} | {lead: geometric_mean(row[lead] for row in rows) for lead in LEADS}
         for label, rows in [("without the variants", usual), ("all", lookups)]
     ]
     show("Geometric means.", means, ["", ".2f", ".2f"])

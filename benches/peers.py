@@ -9,13 +9,9 @@ import lookups
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="peers.sh", description=__doc__)
-    parser.add_argument(
-        "csv", nargs="*", type=Path, help="real states and actions to look up"
-    )
+    parser.add_argument("csv", nargs="*", type=Path, help="real states and actions to look up")
     # To add a table, add a function that prints it.
-    tables: dict[str, Callable[[], None]] = {
-        "lookups": lambda: lookups.report(arguments.csv)
-    }
+    tables: dict[str, Callable[[], None]] = {"lookups": lambda: lookups.report(arguments.csv)}
     parser.add_argument("--only", choices=tables, help="print this table alone")
     arguments = parser.parse_args()
     for name in [arguments.only] if arguments.only else tables:

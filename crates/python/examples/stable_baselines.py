@@ -2,65 +2,52 @@
 
     python stable_baselines.py [--seeds N] [--steps N]
 
-The learner and its settings are the same in both arms. Scores are the task's own return.
+Both arms have the settings that RL Baselines3 Zoo gives for the unshaped task. Scores are the
+task's own return.
 """
 
 import argparse
 from typing import Any
 
 import gymnasium
-import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import demoshape
 from gymnasium_tasks import demonstrate
 
-TASK, GAMMA, ENVS, EVALUATIONS = "MountainCar-v0", 0.99, 8, 4
-
-
-def scaled(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
-    """A network needs inputs of like size. Shaping goes inside this, on the recorded units."""
-    return gymnasium.wrappers.RescaleObservation(env, np.float32(-1), np.float32(1))
-
-
-def evaluate(model: PPO, episodes: int = 20) -> float:
-    def act(observation: Any) -> int:
-        return int(model.predict(observation, deterministic=True)[0])
-
-    played = demoshape.record(scaled(gymnasium.make(TASK)), act, episodes, seed=1_000)
-    return played.mean_return or 0.0
+TASK, GAMMA, EVALUATIONS = "MountainCar-v0", 0.99, 6
 
 
 def learn(demos: demoshape.Demonstrations | None, seed: int, steps: int) -> list[float]:
     def make() -> gymnasium.Env[Any, Any]:
         env = gymnasium.make(TASK)
-        return scaled(demoshape.ShapeReward(env, demos, gamma=GAMMA) if demos else env)
+        return demoshape.ShapeReward(env, demos, gamma=GAMMA) if demos else env
 
-    model = PPO(
-        "MlpPolicy",
-        DummyVecEnv([make] * ENVS),
-        gamma=GAMMA,
-        n_steps=125,
-        batch_size=250,
-        learning_rate=1e-3,
-        seed=seed,
-    )
-    return [
-        evaluate(model.learn(steps // EVALUATIONS, reset_num_timesteps=False))
-        for _ in range(EVALUATIONS)
-    ]
+    envs = VecNormalize(DummyVecEnv([make] * 16), gamma=GAMMA)
+    model = PPO("MlpPolicy", envs, gamma=GAMMA, n_steps=16, gae_lambda=0.98, n_epochs=4, seed=seed)
+
+    def act(observation: Any) -> int:
+        return int(model.predict(envs.normalize_obs(observation), deterministic=True)[0])
+
+    returns = []
+    for _ in range(EVALUATIONS):
+        model.learn(steps // EVALUATIONS, reset_num_timesteps=False)
+        played = demoshape.record(TASK, act, episodes=10, seed=1_000)
+        returns.append(played.mean_return or 0.0)
+    return returns
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--steps", type=int, default=240_000)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     demos = demonstrate(TASK)
-    print(f"demonstrator {demos.mean_return}; greedy return after each quarter of the steps:")
+    every = arguments.steps // EVALUATIONS
+    print(f"The demonstrator's return is {demos.mean_return}. Greedy return every {every} steps:")
     for name, given in [("ShapeReward", demos), ("plain", None)]:
         for seed in range(arguments.seeds):
             returns = learn(given, seed, arguments.steps)

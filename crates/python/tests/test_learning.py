@@ -103,6 +103,7 @@ def test_a_result_shows_itself_and_saves_its_report(drives, tmp_path):
     assert "&lt;svg" in result._repr_html_()
     pickle.loads(pickle.dumps(result)).save(tmp_path)
     assert "MountainCar-v0" in (tmp_path / "report.html").read_text("utf-8")
+    (tmp_path / "report.html").write_text("mine")
     with pytest.raises(FileExistsError):
         result.save(tmp_path)
 

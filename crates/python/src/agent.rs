@@ -1,13 +1,12 @@
 //! A trained agent.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use demoshape::experiments::Method;
 use demoshape::experiments::training::TrainedAgent;
-use demoshape::{Agent as _, Rng, Runner};
+use demoshape::{Agent as _, Rng, Runner, Spec};
 use pyo3::prelude::*;
-use pyo3::sync::MutexExt;
 
 use crate::error::{experiment_error, invalid};
 use crate::experiment::Experiment;
@@ -19,13 +18,25 @@ use crate::watch::Watch;
 #[pyclass(frozen, module = "demoshape._native")]
 pub(crate) struct Agent {
     inner: Mutex<TrainedAgent>,
+    spec: Spec,
     /// What the environment calls action 0.
     first_action: i64,
 }
 
 impl Agent {
-    fn lock(&self, py: Python<'_>) -> MutexGuard<'_, TrainedAgent> {
-        self.inner.lock_py_attached(py).unwrap_or_else(std::sync::PoisonError::into_inner)
+    fn new(inner: TrainedAgent, first_action: i64) -> Self {
+        Self { spec: inner.spec().clone(), inner: inner.into(), first_action }
+    }
+
+    /// It is never held while Python runs: an environment may ask this very agent for a move.
+    fn lock(&self) -> MutexGuard<'_, TrainedAgent> {
+        self.inner.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl demoshape::Agent for &Agent {
+    fn act(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
+        self.lock().act(state, time, rng)
     }
 }
 
@@ -34,11 +45,11 @@ impl Agent {
     #[new]
     fn from_bytes(py: Python<'_>, bytes: &[u8], first_action: i64) -> PyResult<Self> {
         let inner = released(py, || TrainedAgent::from_bytes(bytes).map_err(experiment_error))?;
-        Ok(Self { inner: inner.into(), first_action })
+        Ok(Self::new(inner, first_action))
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>, i64)> {
-        Ok((self.lock(py).to_bytes().map_err(experiment_error)?, self.first_action))
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>, i64)> {
+        Ok((self.lock().to_bytes().map_err(experiment_error)?, self.first_action))
     }
 
     #[staticmethod]
@@ -49,35 +60,36 @@ impl Agent {
             let mut agent = TrainedAgent::new(inner)?;
             agent.train(inner.task(), inner.budget(), &watch.progress).map(|()| agent)
         })?;
-        Ok(Self { inner: trained.into(), first_action: *first_action })
+        Ok(Self::new(trained, *first_action))
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         let inner = released(py, || TrainedAgent::load(path).map_err(experiment_error))?;
-        Ok(Self { inner: inner.into(), first_action: 0 })
+        Ok(Self::new(inner, 0))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf, overwrite: bool) -> PyResult<()> {
+    fn save(&self, path: PathBuf, overwrite: bool) -> PyResult<()> {
         if self.first_action != 0 {
             let first = self.first_action;
             return Err(invalid!(
                 "a file cannot say that actions begin at {first}\nhelp: use pickle"
             ));
         }
-        self.lock(py).save(path, overwrite).map_err(experiment_error)
+        self.lock().save(path, overwrite).map_err(experiment_error)
     }
 
     /// Its method, steps and episodes, and what the method chose for itself.
-    fn facts(&self, py: Python<'_>) -> (&str, u64, u64, Option<String>) {
-        let agent = self.lock(py);
+    fn facts(&self) -> (&str, u64, u64, Option<String>) {
+        let agent = self.lock();
         (agent.method().name(), agent.steps(), agent.episodes(), agent.note())
     }
 
     fn predict(&self, observation: &Bound<'_, PyAny>, time: Option<usize>) -> PyResult<i64> {
-        let (mut agent, mut state) = (self.lock(observation.py()), Vec::new());
-        observation::read(observation, agent.spec().state_dim(), &mut state)?;
-        observation::check_whole(&state, agent.spec().dimensions())?;
+        let mut state = Vec::new();
+        observation::read(observation, self.spec.state_dim(), &mut state)?;
+        observation::check_whole(&state, self.spec.dimensions())?;
+        let mut agent = self.lock();
         let method = agent.method();
         if time.is_none()
             && matches!(method, Method::DShape | Method::DShapeNoRelabel | Method::Ridm)
@@ -91,13 +103,13 @@ impl Agent {
     }
 
     fn evaluate(&self, py: Python<'_>, task: &Task, episodes: u64, seed: u64) -> PyResult<f64> {
-        let (agent, watch) = (&mut *self.lock(py), Watch::new());
-        agent.check_fits(&task.spec).map_err(experiment_error)?;
+        let watch = Watch::new();
+        self.lock().check_fits(&task.spec).map_err(experiment_error)?;
         watch.run(py, task.is_python(), || {
             let task = task.watched(&watch);
             let mut runner = Runner::new(task.environment(), seed);
             let each = (0..episodes).take_while(|_| !watch.progress.is_stopped());
-            Ok(each.map(|_| task.score().mean(&mut runner, agent, 1)).sum::<f64>()
+            Ok(each.map(|_| task.score().mean(&mut runner, &mut &*self, 1)).sum::<f64>()
                 / episodes as f64)
         })
     }

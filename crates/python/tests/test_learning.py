@@ -57,6 +57,12 @@ def test_an_agent_that_reads_the_clock_asks_for_it():
         agent.predict([19, 0])
 
 
+def test_an_environment_may_ask_the_agent_under_evaluation_for_a_move():
+    agent = demoshape.train(Corridor, walk(), method="imitation", steps=1)
+    env = wrappers.TransformReward(Corridor(), lambda _: agent.predict(0))
+    assert agent.evaluate(env, 1) == 5
+
+
 def test_a_seed_fixes_the_result(balances):
     first, again, other = (
         demoshape.compare("CartPole-v1", balances, seed=seed, **QUICK) for seed in [0, 0, 7]

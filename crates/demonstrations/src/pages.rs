@@ -1,6 +1,6 @@
 //! Room for long arrays.
 //!
-//! Filling fresh memory 4 kB at a time took four fifths of the time of loading a large `.npz`.
+//! Filling fresh memory 4 kB at a time is most of the work of loading a large `.npz`.
 //! Linux hands out huge pages to those who ask, as NumPy does. Asking is the one `unsafe` call.
 
 use crate::{Error, Result};

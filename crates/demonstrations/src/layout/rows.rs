@@ -158,7 +158,7 @@ fn side_by_side(mut columns: Vec<Column>, budget: &Budget) -> Result<Option<Colu
         return Err(other.place(None, error));
     }
     let widths: Vec<_> = columns.iter().map(Column::width).collect();
-    let mut values = crate::pages::room_for(first.rows * widths.iter().sum::<usize>())?;
+    let mut values = Vec::with_capacity(first.rows * widths.iter().sum::<usize>());
     for row in 0..first.rows {
         for (column, &width) in columns.iter().zip(&widths) {
             match width {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::cell::{Cell, quote};
 use super::dialect::{Dialect, is_void, reader};
-use super::lines::{blocks, ends_line};
+use super::lines::{ends_line, fill};
 use crate::error::invalid;
 use crate::table::{Budget, Column, Flaw, Origin, Table, check_columns};
 use crate::{Error, Result};
@@ -24,10 +24,16 @@ pub(super) fn read(path: &Path, sample: &[u8], rest: impl Read, budget: &Budget)
     }
     let mut all = Block::new(&dialect);
     all.lines = (0..dialect.preamble).filter(|&at| ends_line(sample, at)).count();
-    let mut blocks = blocks(sample[dialect.preamble..].chain(rest)).peekable();
-    while blocks.peek().is_some() {
-        let texts = blocks.by_ref().take(4 * rayon::current_num_threads());
-        let texts: Vec<_> = texts.collect::<Result<_, _>>().map_err(Error::reading(path))?;
+    let (mut text, mut carried) = (sample[dialect.preamble..].chain(rest), Vec::new());
+    let mut buffers = vec![Vec::new(); 4 * rayon::current_num_threads()];
+    let mut filled = buffers.len();
+    while filled == buffers.len() {
+        filled = 0;
+        for buffer in &mut buffers {
+            filled +=
+                usize::from(fill(buffer, &mut carried, &mut text).map_err(Error::reading(path))?);
+        }
+        let texts = &buffers[..filled];
         let parse = |text: &Vec<u8>| {
             Block::plain(text, &dialect, budget)
                 .unwrap_or_else(|| Block::any(text, &dialect, budget))

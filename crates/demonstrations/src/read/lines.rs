@@ -4,25 +4,23 @@ use std::io::{self, Read};
 
 const BLOCK: usize = 1 << 20;
 
-/// The blocks of `text`.
-pub(super) fn blocks(mut text: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {
-    let mut rest = Vec::new();
-    let mut next = move || {
-        let mut block = std::mem::take(&mut rest);
-        loop {
-            // Doubling keeps the search linear when a record, or a stray quote, outlasts a block.
-            let more = block.len().max(BLOCK);
-            block.reserve(more);
-            if (&mut text).take(more as u64).read_to_end(&mut block)? == 0 {
-                return Ok((!block.is_empty()).then_some(block));
-            }
-            if let Some(end) = last_record_end(&block) {
-                rest = block.split_off(end + 1);
-                return Ok(Some(block));
-            }
+/// Fills `block` from `text`, and returns whether anything was left. `rest` carries the start of a
+/// record over to the next block.
+pub(super) fn fill(
+    block: &mut Vec<u8>,
+    rest: &mut Vec<u8>,
+    text: &mut impl Read,
+) -> io::Result<bool> {
+    block.clear();
+    block.append(rest);
+    // Doubling keeps the search linear when a record, or a stray quote, outlasts a block.
+    while text.take(block.len().max(BLOCK) as u64).read_to_end(block)? > 0 {
+        if let Some(end) = last_record_end(block) {
+            rest.extend(block.drain(end + 1..));
+            break;
         }
-    };
-    std::iter::from_fn(move || next().transpose())
+    }
+    Ok(!block.is_empty())
 }
 
 /// The last line end that no quotes enclose.

@@ -27,10 +27,7 @@ pub(crate) fn check(inspection: &mut Inspection, task: Option<&mut dyn Environme
         }
     };
     if !replayed && demonstrations.episodes().all(|episode| episode.seed.is_none()) {
-        // Episodes of whole numbers can be as rough as a shuffle, if those are ids.
-        let is_real =
-            demonstrations.all_states().iter().take(1000).any(|value| value.fract() != 0.0);
-        if (is_real || demonstrations.episodes().len() == 1)
+        if signs::could_be_pairs(demonstrations, spec.as_ref())
             && signs::looks_shuffled(demonstrations)
         {
             *demonstrations = signs::as_pairs(demonstrations);

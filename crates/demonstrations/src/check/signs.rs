@@ -32,6 +32,14 @@ pub(super) fn looks_shuffled(demonstrations: &Demonstrations) -> bool {
     links.len() >= 30 && roughness.peek().is_some() && roughness.all(|ratio| ratio > least)
 }
 
+/// Whether a rough path is suspect. Among whole numbers, which may be ids, a true episode can be
+/// as rough as a shuffle, so it is suspect only if nothing else speaks for it.
+pub(super) fn could_be_pairs(demonstrations: &Demonstrations, spec: Option<&Spec>) -> bool {
+    demonstrations.all_states().iter().take(SAMPLE).any(|value| value.fract() != 0.0)
+        || demonstrations.episodes().map(|episode| episode.end).eq([None])
+            && spec.is_none_or(|spec| demonstrations.steps() > spec.horizon())
+}
+
 /// Whether the states stand in sorted order, as in a table of a policy.
 pub(super) fn looks_sorted(demonstrations: &Demonstrations) -> bool {
     let links = links(demonstrations);

@@ -198,6 +198,14 @@ fn shuffled_rows_are_unordered_pairs_and_stay_so_when_saved() {
 }
 
 #[test]
+fn an_episode_that_hops_among_ids_is_not_taken_for_a_shuffle() {
+    let states: Vec<_> = (0..60).map(|step| f64::from(step % 2 * 4)).collect();
+    let episode = Episode { states: &states, end: Some(Status::Terminated), ..Episode::default() };
+    let inspection = Demonstrations::from_episodes(1, [episode]).unwrap().inspect(None).unwrap();
+    assert_eq!(inspection.findings, []);
+}
+
+#[test]
 fn replay_picks_the_columns_that_names_do_not() {
     let mut grid = Gridworld::from_map("S..#\n.#..\n...G").unwrap();
     let expected = read("row,column,action\n0,0,3\n0,1,3\n0,2,1\n1,2,3\n1,3,1\n");

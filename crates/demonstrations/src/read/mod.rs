@@ -118,7 +118,7 @@ fn is_json(text: &[u8]) -> bool {
 }
 
 /// Reads the file if `start` shows that it is no text.
-#[cfg_attr(not(any(feature = "npz", feature = "hdf5", feature = "arrow")), allow(unused))]
+#[cfg_attr(not(any(feature = "npz", feature = "arrow")), allow(unused))]
 fn read_binary(path: &Path, start: &[u8], budget: &Budget) -> Option<Result<Contents>> {
     let one = |columns| vec![Table::new(Origin::new(path.display()), columns)];
     macro_rules! with {
@@ -136,10 +136,8 @@ fn read_binary(path: &Path, start: &[u8], budget: &Budget) -> Option<Result<Cont
     }
     let begins = |magic: &[u8]| start.starts_with(magic);
 
-    Some(if begins(b"\x93NUMPY") {
-        with!("npz", "NumPy", numpy::read_npy(path, budget).map(one))
-    } else if begins(b"PK\x03\x04") || begins(b"PK\x05\x06") {
-        with!("npz", "NumPy", numpy::read_npz(path, budget).map(one))
+    Some(if begins(b"\x93NUMPY") || begins(b"PK\x03\x04") || begins(b"PK\x05\x06") {
+        with!("npz", "NumPy", numpy::read(path, begins(b"PK"), budget).map(one))
     } else if begins(b"\x89HDF") {
         with!("hdf5", "HDF5", hdf5::read(path, budget))
     } else if begins(b"ARROW1") || begins(b"\xff\xff\xff\xff") {

@@ -16,7 +16,11 @@ use crate::error::invalid;
 use crate::table::{Budget, Column, check_columns};
 use crate::{Error, Result};
 
-pub(super) fn read_npy(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
+pub(super) fn read(path: &Path, is_zip: bool, budget: &Budget) -> Result<Vec<Column>> {
+    if is_zip { read_npz(path, budget) } else { read_npy(path, budget) }
+}
+
+fn read_npy(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
     let file = File::open(path).map_err(Error::reading(path))?;
     let size = file.metadata().map_err(Error::reading(path))?.len();
     let columns = guarded(|| array("", BufReader::new(file), size, budget))?;
@@ -24,7 +28,7 @@ pub(super) fn read_npy(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
     if columns.iter().any(is_pickle) { Err(pickle()) } else { Ok(columns) }
 }
 
-pub(super) fn read_npz(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
+fn read_npz(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
     let open = || {
         let file = File::open(path).map_err(Error::reading(path))?;
         ZipArchive::new(BufReader::new(file)).map_err(damaged)

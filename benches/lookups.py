@@ -97,7 +97,7 @@ def cost_cells(row: Row, native: Row) -> Row:
         "largest error": ours["error"],
         "kiddo's": max(run["kiddo"]["error"] for run in (row, native)) if kiddo else None,
         "kiddo's leaves": kiddo.get("setting"),
-        "native": kiddo and native["kiddo"]["setting"],
+        "native": native["kiddo"] and native["kiddo"]["setting"],
     }
 
 

@@ -30,6 +30,7 @@ pub use error::{Error, Result};
 pub use experiment::Experiment;
 pub use method::Method;
 pub use method_audit::{MethodAudit, Mistake};
+pub use parts::fixed_potential;
 pub use recipe::Recipe;
 pub use run::{Point, Progress, Run, Tally, Trainee};
 pub use task::{Budget, Score, Task};

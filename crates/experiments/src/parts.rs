@@ -1,15 +1,16 @@
-//! The potentials, goals and trees that the papers' methods make from demonstrations.
+//! The potentials, goals, trees and guides that the methods make from demonstrations.
 
 use std::sync::Arc;
 
-use demoshape_agents::{Goals, Imitation};
+use demoshape_agents::{Demonstrated, Goals, Guide, Imitation, bounded};
 use demoshape_core::{Dimension, Kind, Status};
-use demoshape_demonstrations::Episode;
+use demoshape_demonstrations::{Demonstrations, Episode};
 use demoshape_potentials::{
-    Covariance, Potential, Similarity, state_action_potential, state_potential,
+    self as potentials, Covariance, Discount, Potential, Similarity, state_action_potential,
+    state_potential,
 };
 
-use crate::{Experiment, Result};
+use crate::{Error, Experiment, Result};
 
 /// `scale` times a potential.
 struct Scaled<P>(f64, P);
@@ -29,7 +30,48 @@ impl<P: Potential> Potential for Scaled<P> {
     }
 }
 
+fn demonstrated(demonstrations: &Demonstrations) -> Vec<Demonstrated> {
+    let copy = |episode: Episode<'_>| Demonstrated {
+        states: episode.states.to_vec(),
+        actions: episode.actions.map(<[_]>::to_vec),
+        rewards: episode.rewards.map(<[_]>::to_vec),
+        terminated: episode.end == Some(Status::Terminated),
+    };
+    demonstrations.episodes().map(copy).collect()
+}
+
+/// The fixed form of `guided`'s potential, for a learner of your own with the discount `gamma`.
+/// It is a state potential, built from the demonstrations alone, and needs no actions.
+pub fn fixed_potential(
+    demonstrations: &Demonstrations,
+    dimensions: &[Dimension],
+    gamma: f64,
+) -> Result<potentials::Progress> {
+    if !demonstrations.is_ordered() {
+        return Err(Error::Config(
+            "progress needs trajectories, but the demonstration is unordered pairs".into(),
+        ));
+    }
+    if demonstrations.state_dim() != dimensions.len() {
+        let (found, expected) = (demonstrations.state_dim(), dimensions.len());
+        return Err(Error::Config(format!(
+            "the demonstrated states have {found} values, but the task's have {expected}"
+        )));
+    }
+    let episodes = demonstrated(demonstrations);
+    let states: Vec<f64> = episodes.iter().flat_map(|episode| &episode.states).copied().collect();
+    Ok(Demonstrated::fixed_potential(
+        &episodes,
+        &bounded(dimensions, &states),
+        Discount::new(gamma)?,
+    )?)
+}
+
 impl Experiment {
+    pub(crate) fn guide(&self) -> Result<Guide> {
+        Ok(Guide::new(demonstrated(self.demonstrations()), self.task().spec())?)
+    }
+
     fn scale(&self) -> f64 {
         self.config().potential.scale.unwrap_or(1.0)
     }

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use demoshape_agents::{
-    Bonus, DShape, ExtraAction, Features, GoalBonus, Goals, Imitation, Prior, QLearner, Reuse,
-    Settings, Shaped, StateShaping, Table, Tiles, Variant,
+    Bonus, DShape, ExtraAction, Features, GoalBonus, Goals, Guide, Guided, Imitation, Prior,
+    QLearner, Reuse, Settings, Shaped, StateShaping, Table, Tiles, Variant,
 };
-use demoshape_potentials::Potential;
+use demoshape_potentials::{Discount, Potential};
 
 use crate::{Experiment, Method, Result, Trainee};
 
 /// How a method uses the demonstrations. It is built once, and shared by every seed.
 #[derive(Clone)]
 pub enum Recipe {
+    /// The learner, starting from a guide's values. Its fixed form takes this discount.
+    Guided(Arc<Guide>, Discount),
     /// The learner alone, starting from this prior.
     Learner(Prior),
     /// The learner, with the shaping reward of a state potential.
@@ -42,10 +44,18 @@ impl Recipe {
         }
     }
 
+    /// `guided`, with this guide.
+    pub(crate) fn of_guide(guide: Guide, experiment: &Experiment) -> Result<Self> {
+        Ok(Self::Guided(
+            Arc::new(guide),
+            Discount::new(experiment.config().learner.settings().gamma)?,
+        ))
+    }
+
     pub(crate) fn of_method(method: Method, experiment: &Experiment) -> Result<Self> {
         method.check_fits(experiment.demonstrations())?;
         Ok(match method {
-            Method::Guided => Self::Learner(Prior::None),
+            Method::Guided => Self::of_guide(experiment.guide()?, experiment)?,
             Method::Similarity => Self::Learner(Prior::Initial(experiment.similarity()?)),
             Method::SimilarityReward => Self::Learner(Prior::Added(experiment.similarity()?)),
             Method::SimilarityState => Self::StateShaping(experiment.state_similarity()?),
@@ -62,11 +72,13 @@ impl Recipe {
         })
     }
 
-    /// Its potential, if it has one that depends on the task's state alone.
+    /// Its potential, if it has one that depends on the task's state alone. For `guided`,
+    /// whose own also depends on a run's first steps, this is the fixed form.
     pub fn potential(&self) -> Option<Arc<dyn Potential>> {
         match self {
             Self::Learner(Prior::Initial(potential) | Prior::Added(potential))
             | Self::StateShaping(potential) => Some(potential.clone()),
+            Self::Guided(guide, discount) => Some(Arc::new(guide.fixed_potential(*discount).ok()?)),
             _ => None,
         }
     }
@@ -107,6 +119,7 @@ impl Recipe {
         let learner = QLearner::new(features, actions, settings, prior)?;
         let shaped = |learner, bonus: Box<dyn Bonus>| Box::new(Shaped { learner, bonus });
         Ok(match self.clone() {
+            Self::Guided(guide, _) => Box::new(Guided::new(learner, guide)?),
             Self::Learner(_) => Box::new(learner),
             Self::StateShaping(potential) => {
                 shaped(learner, Box::new(StateShaping::new(potential)?))

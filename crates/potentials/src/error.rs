@@ -34,6 +34,10 @@ pub enum Error {
     )]
     ActionOutOfRange { state: usize, action: usize, action_count: usize },
 
+    #[error(
+        "there are {states} states and {rewards} rewards, but each state needs one finite reward"
+    )]
+    Rewards { states: usize, rewards: usize },
     #[error("a variance is {0}, but must be positive and finite")]
     Variance(f64),
 

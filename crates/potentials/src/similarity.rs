@@ -29,22 +29,8 @@ impl Similarity {
         action_count: usize,
         covariance: &Covariance,
     ) -> Result<Self, Error> {
-        const MOST_ACTIONS: usize = 1 << 20;
-        let count = states::count_demonstrated(states, state_dim)?;
+        states::count_pairs(states, state_dim, actions, action_count)?;
         states::check_fit("covariance", covariance.dim(), state_dim)?;
-        if actions.len() != count {
-            return Err(Error::Unpaired { states: count, actions: actions.len() });
-        }
-        if action_count > MOST_ACTIONS {
-            return Err(Error::TooMany {
-                what: "actions",
-                found: action_count,
-                limit: MOST_ACTIONS,
-            });
-        }
-        if let Some(state) = actions.iter().position(|&action| action >= action_count) {
-            return Err(Error::ActionOutOfRange { state, action: actions[state], action_count });
-        }
         let mut groups = vec![Vec::new(); action_count];
         for (row, &action) in (0..).zip(actions) {
             groups[action].push(row);

@@ -28,6 +28,27 @@ pub(crate) fn count_demonstrated(states: &[f64], state_dim: usize) -> Result<usi
     }
 }
 
+/// The number of states, if they can be indexed and each has one action in range.
+pub(crate) fn count_pairs(
+    states: &[f64],
+    state_dim: usize,
+    actions: &[usize],
+    action_count: usize,
+) -> Result<usize, Error> {
+    const MOST_ACTIONS: usize = 1 << 20;
+    let count = count_demonstrated(states, state_dim)?;
+    if actions.len() != count {
+        return Err(Error::Unpaired { states: count, actions: actions.len() });
+    }
+    if action_count > MOST_ACTIONS {
+        return Err(Error::TooMany { what: "actions", found: action_count, limit: MOST_ACTIONS });
+    }
+    if let Some(state) = actions.iter().position(|&action| action >= action_count) {
+        return Err(Error::ActionOutOfRange { state, action: actions[state], action_count });
+    }
+    Ok(count)
+}
+
 /// Checks that a covariance or metric of dimension `found` (`None` is any) fits the states.
 pub(crate) fn check_fit(
     what: &'static str,

@@ -128,13 +128,16 @@ impl<F: Features> QLearner<F> {
         self.encoder.features.state_dim()
     }
 
-    /// How it learns.
-    pub fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> Settings {
         self.settings
     }
 
+    pub(crate) fn prior(&self) -> &Prior {
+        &self.encoder.prior
+    }
+
     /// Drops all experience, and starts again from `prior`.
-    pub fn restart(&mut self, prior: Prior) {
+    pub(crate) fn restart(&mut self, prior: Prior) {
         self.encoder.prior = prior;
         self.forget();
     }

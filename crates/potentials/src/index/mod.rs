@@ -43,8 +43,17 @@ impl Index {
     /// # Errors
     /// If there are none, or they are not whole rows of finite values.
     pub fn new(points: &[f64], dim: usize) -> Result<Self, Error> {
+        Self::with_covariance(points, dim, &Covariance::scalar(1.0)?)
+    }
+
+    /// The index under the Mahalanobis distance of `covariance`, which must fit the points.
+    pub(crate) fn with_covariance(
+        points: &[f64],
+        dim: usize,
+        covariance: &Covariance,
+    ) -> Result<Self, Error> {
         let rows = (0..states::count_demonstrated(points, dim)? as u32).collect();
-        Ok(Self { forest: Forest::new(points, dim, &[rows], &Covariance::scalar(1.0)?) })
+        Ok(Self { forest: Forest::new(points, dim, &[rows], covariance) })
     }
 
     /// The point nearest to `query`, found without allocating.

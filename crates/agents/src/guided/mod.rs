@@ -1,0 +1,199 @@
+//! `guided`: learning that starts from the demonstrations' progress and advice.
+
+mod demonstrated;
+mod guide;
+mod inference;
+mod start;
+mod survey;
+
+use std::sync::Arc;
+
+use demoshape_core::{Agent, Rng, Transition};
+use demoshape_potentials::Potential;
+
+pub use demonstrated::Demonstrated;
+pub use guide::{Guide, Part};
+
+use crate::{Error, Features, Learner, Prior, QLearner, Snapshot};
+use survey::Survey;
+
+/// How many episodes may do no better than random play, before any does, until the guide is dropped.
+const CHANCES: u32 = 3;
+
+/// Q(λ) from values that a [`Guide`] estimates, with nothing to tune.
+///
+/// It first takes a few dozen random steps, to see what steps pay and what actions do. Then its
+/// learner starts from the guide's values. If three episodes do no better than random play before
+/// one does, it starts again without them. Nothing but the start differs from plain Q(λ), so on a
+/// table it converges to the optimal policy whatever the demonstrations.
+pub struct Guided<F> {
+    learner: QLearner<F>,
+    guide: Arc<Guide>,
+    survey: Survey,
+    stage: Stage,
+    episode_return: f64,
+    note: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Survey,
+    /// With this many episodes failed.
+    Trial(u32),
+    Trusted,
+    Dropped,
+}
+
+impl<F: Features> Guided<F> {
+    /// `learner`, whose own prior is not used, guided by `guide`.
+    pub fn new(mut learner: QLearner<F>, guide: Arc<Guide>) -> Result<Self, Error> {
+        Error::check_equal(
+            "the learner's state dimension",
+            guide.dimensions.len(),
+            learner.state_dim(),
+        )?;
+        Error::check_equal("the learner's actions", guide.actions, learner.actions())?;
+        if !matches!(learner.prior(), Prior::None) {
+            learner.restart(Prior::None);
+        }
+        let survey = Survey { rows: Vec::new(), state_dim: learner.state_dim() };
+        Ok(Self { learner, guide, survey, stage: Stage::Survey, episode_return: 0.0, note: None })
+    }
+
+    /// Whether it is still taking its first, random steps.
+    pub fn is_surveying(&self) -> bool {
+        self.stage == Stage::Survey
+    }
+
+    /// The potential that its values started from: none during the survey, or if it was dropped.
+    pub fn potential(&self) -> Option<Arc<dyn Potential>> {
+        match self.learner.prior() {
+            Prior::Initial(potential) => Some(potential.clone()),
+            _ => None,
+        }
+    }
+
+    fn follow_guide(&mut self) {
+        let (start, note) = self.guide.start(
+            &self.survey,
+            self.learner.discount(),
+            self.learner.settings().initial,
+        );
+        self.note = Some(note);
+        self.stage = if start.is_some() && self.guide.has(Part::Guard) {
+            Stage::Trial(0)
+        } else {
+            Stage::Trusted
+        };
+        self.learner.restart(start.map_or(Prior::None, |start| Prior::Initial(Arc::new(start))));
+    }
+
+    fn drop_guide(&mut self) {
+        self.note = Some(format!(
+            "dropped the demonstrations after {CHANCES} episodes no better than random play"
+        ));
+        self.stage = Stage::Dropped;
+        self.learner.restart(Prior::None);
+    }
+
+    /// Observes a step of the survey or of the trial.
+    #[cold]
+    fn appraise(&mut self, transition: &Transition<'_>) {
+        self.episode_return += transition.reward;
+        if let (Stage::Trial(failures), true) = (self.stage, transition.status.ends_episode()) {
+            let survey_ended_episode =
+                self.survey.transitions().last().is_some_and(|it| it.status.ends_episode());
+            // The episode in which the survey ended is partly random, and so earns no trust.
+            let is_own = failures > 0 || survey_ended_episode;
+            if is_own && self.episode_return > self.guide.random_return(&self.survey) {
+                self.stage = Stage::Trusted;
+            } else if failures + 1 < CHANCES {
+                self.stage = Stage::Trial(failures + 1);
+            } else {
+                self.drop_guide();
+            }
+        } else if self.is_surveying() {
+            self.survey.push(transition);
+            if self.survey.len() >= self.guide.survey_length() {
+                self.follow_guide();
+            }
+        }
+        if transition.status.ends_episode() {
+            self.episode_return = 0.0;
+        }
+    }
+}
+
+impl<F: Features> Agent for Guided<F> {
+    #[inline(always)]
+    fn act(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
+        if self.is_surveying() {
+            rng.below(self.guide.actions)
+        } else {
+            self.learner.act(state, time, rng)
+        }
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, transition: &Transition<'_>, rng: &mut Rng) {
+        if !self.is_surveying() {
+            self.learner.observe(transition, rng);
+        }
+        if matches!(self.stage, Stage::Survey | Stage::Trial(_)) {
+            self.appraise(transition);
+        }
+    }
+
+    fn act_greedily(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
+        self.learner.act_greedily(state, time, rng)
+    }
+}
+
+impl<F: Features> Learner for Guided<F> {
+    fn snapshot(&self) -> Snapshot {
+        let stage = match self.stage {
+            Stage::Trial(failures) => f64::from(failures),
+            Stage::Survey => -1.0,
+            Stage::Trusted => -2.0,
+            Stage::Dropped => -3.0,
+        };
+        let mut snapshot = self.learner.snapshot();
+        snapshot.extra = [&[stage], &self.survey.rows[..]].concat();
+        snapshot
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let (&stage, rows) = snapshot.extra.split_first().ok_or(Error::Snapshot)?;
+        let survey = Survey { rows: rows.to_vec(), ..self.survey };
+        let fits = rows.len() == survey.len().min(self.guide.survey_length()) * survey.row_length()
+            && (stage == -1.0) == (survey.len() < self.guide.survey_length())
+            && rows.iter().all(|value| value.is_finite())
+            && survey.transitions().all(|transition| transition.action < self.guide.actions);
+        if !fits {
+            return Err(Error::Snapshot);
+        }
+        (self.survey, self.episode_return, self.note, self.stage) =
+            (survey, 0.0, None, Stage::Survey);
+        match stage {
+            -1.0 => self.learner.restart(Prior::None),
+            -3.0 => self.drop_guide(),
+            _ => {
+                self.follow_guide();
+                self.stage = if stage < 0.0 {
+                    Stage::Trusted
+                } else {
+                    Stage::Trial((stage as u32).min(CHANCES))
+                };
+            }
+        }
+        self.learner.restore(snapshot)
+    }
+
+    fn has_diverged(&self) -> bool {
+        self.learner.has_diverged()
+    }
+
+    fn note(&self) -> Option<String> {
+        self.note.clone()
+    }
+}

@@ -227,9 +227,9 @@ impl Config {
         let nested = key
             .rsplit('.')
             .fold(value, |value, part| Table::from_iter([(part.to_owned(), value)]).into());
-        let one: Self = nested
-            .try_into()
-            .map_err(|error| Error::Config(format!("{key}: {}", error.message())))?;
+        let one: Self = nested.try_into().map_err(|error| {
+            Error::Config(format!("{key}: {}", in_plain_words(error.message())))
+        })?;
         *self = one.or(std::mem::take(self));
         Ok(())
     }
@@ -241,6 +241,15 @@ impl Config {
         if let Some(path) = self.task.map_path() {
             self.task.map = Some(folder.join(path).display().to_string());
         }
+    }
+}
+
+/// serde's message, without the names of Rust's types.
+fn in_plain_words(message: &str) -> String {
+    match message.rsplit_once("expected ") {
+        Some((found, "u64" | "usize")) => format!("{found}expected a whole number, 0 or more"),
+        Some((found, "f64")) => format!("{found}expected a number"),
+        _ => message.into(),
     }
 }
 

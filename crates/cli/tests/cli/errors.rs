@@ -19,6 +19,8 @@ fn a_wrong_name_or_setting_gets_its_cause_and_the_nearest_right_one() {
             "compare cartpole --set learner.replay=1 --set learner.replay_capacity=1e12",
             "over the limit",
         ),
+        ("compare cartpole --steps 2.5", "expected a whole number"),
+        ("compare cartpole --set learner.alpha=0,5", "\"0,5\", expected a number"),
         ("compare missing.toml", "cannot read missing.toml"),
         ("record cartpole --by good --out a.txt", ".csv or .demo"),
         ("record cartpole --by good --out a.csv --set learner.alpha=1", "only the task's own keys"),

@@ -1,4 +1,4 @@
-use crate::{Covariance, Discount, Error, Index, Potential, states};
+use crate::{Discount, Error, Index, Potential, states};
 
 /// Each pass lets values cross from one trajectory to another, or go once more round a loop.
 const MOST_PASSES: usize = 32;
@@ -41,23 +41,16 @@ impl Progress {
         discount: Discount,
     ) -> Result<Self, Error> {
         let state_dim = scales.len();
-        let mut points = Vec::new();
         for Trajectory { states, rewards, then } in trajectories {
             let count = states::count(states, state_dim)?;
             if rewards.len() != count || !rewards.iter().chain(then).all(|value| value.is_finite())
             {
                 return Err(Error::Rewards { states: count, rewards: rewards.len() });
             }
-            points.extend(
-                states
-                    .iter()
-                    .zip(scales.iter().cycle())
-                    .map(|(&value, scale)| if scale.is_finite() { value } else { 0.0 }),
-            );
         }
-        let variances: Vec<f64> =
-            scales.iter().map(|scale| (scale * scale.abs()).min(1e60)).collect();
-        let index = Index::with_covariance(&points, state_dim, &Covariance::diagonal(&variances)?)?;
+        let points: Vec<f64> =
+            trajectories.iter().flat_map(|trajectory| trajectory.states).copied().collect();
+        let index = Index::scaled(&points, scales)?;
         // A repeated state goes by the row of its first visit.
         let firsts: Vec<usize> =
             points.chunks(state_dim).map(|point| index.nearest(point).index).collect();
@@ -78,8 +71,8 @@ impl Progress {
                 break;
             }
         }
-        let values = firsts.iter().map(|&first| values[first]).collect();
-        let agreement = agreement(trajectories, &firsts, discount);
+        let values: Vec<f64> = firsts.iter().map(|&first| values[first]).collect();
+        let agreement = agreement(trajectories, &values, discount);
         Ok(Self { index, state_dim, values, agreement, reach: f64::INFINITY, elsewhere: 0.0 })
     }
 
@@ -103,32 +96,31 @@ impl Progress {
         &self.values
     }
 
-    /// The share of the variance in the return to come that the state explains, over the
-    /// trajectories that terminate. Near 0, a state does not tell how far along its episode is.
+    /// The squared correlation of Φ with the returns that really came, over the trajectories that
+    /// terminate. Near 0, a state does not tell how far along its episode is.
     pub fn agreement(&self) -> f64 {
         self.agreement
     }
 }
 
-fn agreement(trajectories: &[Trajectory<'_>], firsts: &[usize], discount: Discount) -> f64 {
-    /// A count, a sum and a sum of squares.
-    type Moments = [f64; 3];
-    let (mut by_state, mut overall) = (vec![Moments::default(); firsts.len()], Moments::default());
-    let mut rows = firsts.iter().rev();
+fn agreement(trajectories: &[Trajectory<'_>], values: &[f64], discount: Discount) -> f64 {
+    let (mut values, mut pairs) = (values.iter().rev(), Vec::new());
     for trajectory in trajectories.iter().rev() {
-        let mut value = 0.0;
-        for (reward, &row) in
-            trajectory.rewards.iter().rev().zip(&mut rows).filter(|_| trajectory.then.is_none())
-        {
-            value = reward + discount.get() * value;
-            for moments in [&mut by_state[row], &mut overall] {
-                *moments = [moments[0] + 1.0, moments[1] + value, moments[2] + value * value];
-            }
+        let mut actual = 0.0;
+        for (reward, &value) in trajectory.rewards.iter().rev().zip(&mut values) {
+            actual = reward + discount.get() * actual;
+            pairs.extend(trajectory.then.is_none().then_some([value, actual]));
         }
     }
-    let spread = |[count, sum, squares]: Moments| squares - sum * sum / count.max(1.0);
-    let (within, total): (f64, f64) = (by_state.into_iter().map(spread).sum(), spread(overall));
-    if total > 1e-9 * overall[2] { 1.0 - within / total } else { 1.0 }
+    let means = [0, 1].map(|i| pairs.iter().map(|pair| pair[i]).sum::<f64>() / pairs.len() as f64);
+    let product = |i: usize, j: usize| {
+        pairs.iter().map(|pair| (pair[i] - means[i]) * (pair[j] - means[j])).sum::<f64>()
+    };
+    if product(1, 1) > 0.0 {
+        product(0, 1).powi(2) / (product(0, 0) * product(1, 1)).max(f64::MIN_POSITIVE)
+    } else {
+        1.0
+    }
 }
 
 impl Potential for Progress {

@@ -10,6 +10,10 @@ use crate::Error;
 /// States that differ in a label are this far apart, where a whole range is 1.
 const LABEL_DISTANCE: f64 = 1e4;
 
+/// The scale of a label, and the distance within which states have the same labels.
+pub(super) const LABEL_SCALE: f64 = 1.0 / LABEL_DISTANCE;
+pub(super) const REACH: f64 = LABEL_DISTANCE / 2.0;
+
 /// One demonstrated episode.
 #[derive(Clone, Debug)]
 pub struct Demonstrated {
@@ -97,7 +101,7 @@ impl Demonstrated {
         let progress =
             progress(&chosen, dimensions, Rewards { step: -1.0, end: -1.0 }, discount, then)?;
         let least = progress.values().iter().copied().fold(f64::INFINITY, f64::min);
-        Ok(progress.within(LABEL_DISTANCE / 2.0, least))
+        Ok(progress.within(REACH, least))
     }
 }
 
@@ -120,10 +124,10 @@ pub(super) fn progress(
     });
     let progress = Progress::new(
         &trajectories.collect::<Vec<_>>(),
-        &scales(dimensions, LABEL_DISTANCE.recip()),
+        &scales(dimensions, LABEL_SCALE),
         discount,
     )?;
-    Ok(progress.within(LABEL_DISTANCE / 2.0, unknown))
+    Ok(progress.within(REACH, unknown))
 }
 
 /// Each dimension's range, but `label` for a label, and ∞ for the clock.

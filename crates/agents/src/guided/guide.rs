@@ -4,22 +4,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use demoshape_core::{Dimension, Kind, Spec};
 use demoshape_potentials::{Advice, Discount, Progress};
-use rustc_hash::FxHashMap;
 
 use super::demonstrated::{Demonstrated, progress, scales};
 use super::inference::{Step, infer_actions};
-use super::start::{Choice, Lookahead, Start};
-use super::survey::{Rewards, Survey, moves};
-use crate::{Error, Features, Table, bounded};
+use super::lookahead::{Lookahead, Moves};
+use super::shown::Shown;
+use super::start::{Choice, Start};
+use super::survey::{Rewards, Survey};
+use crate::{Error, bounded};
 
 /// The weight of fitted advice, as a share of the largest value. Less is soon lost in the noise of
 /// learning, and more is slow to unlearn where the demonstrator is wrong.
 const FITTED_WEIGHT: f64 = 0.2;
 
 /// The lead of a shown action on a table, as a share of the mean size of a value.
-const SHOWN_GAP: f64 = 0.02;
+const SHOWN_WEIGHT: f64 = 0.02;
 
-/// Progress is used only if the state explains this share of the return to come.
+/// Progress is used only if it explains this share of the return to come.
 const LEAST_AGREEMENT: f64 = 0.5;
 
 /// The most demonstrated steps that are looked at to learn what actions do.
@@ -102,7 +103,7 @@ impl Guide {
         self.omitted != Some(part)
     }
 
-    fn is_discrete(&self) -> bool {
+    pub(super) fn is_discrete(&self) -> bool {
         self.dimensions.iter().all(|dimension| dimension.kind != Kind::Real)
     }
 
@@ -123,7 +124,7 @@ impl Guide {
     }
 
     /// The episodes to follow, best first: the whole ones that beat random play or, failing those,
-    /// the ones that were cut short and so cannot be judged.
+    /// those that cannot be judged, such as the ones that were cut short.
     fn choose(&self, survey: &Survey, assumed: Rewards) -> Vec<usize> {
         let (state_dim, random) = (self.dimensions.len(), self.random_return(survey));
         // An end that random play never found is worth following, whatever it paid.
@@ -132,7 +133,9 @@ impl Guide {
         for (number, episode) in self.episodes.iter().enumerate() {
             let steps = episode.steps(state_dim);
             let total: f64 = episode.rewards_or(assumed, state_dim).iter().sum();
-            if episode.states.len() == state_dim || !episode.terminated && steps < self.horizon {
+            let is_unscored = episode.rewards.is_none() && assumed.step == 0.0;
+            let is_whole = episode.terminated || steps >= self.horizon && !is_unscored;
+            if episode.states.len() == state_dim || !is_whole {
                 cut.extend((steps > 0).then_some(number));
             } else if total > random
                 || episode.terminated && ends_are_rare
@@ -149,142 +152,62 @@ impl Guide {
         }
     }
 
-    /// The values to start from, unless no episode is worth following, and what was chosen.
-    pub(super) fn start(
-        &self,
-        survey: &Survey,
-        discount: Discount,
-        initial: f64,
-    ) -> (Option<Start>, String) {
+    /// The values to start from, unless no episode is worth following.
+    pub(super) fn start(&self, survey: &Survey, discount: Discount, initial: f64) -> Option<Start> {
         let assumed = survey.rewards(initial.abs().max(1.0));
         let chosen = self.choose(survey, assumed);
         let episodes: Vec<&Demonstrated> =
             chosen.iter().map(|&number| &self.episodes[number]).collect();
-        let key = (chosen.clone(), assumed, [discount.get(), initial]);
-        let Some(progress) = shared(&self.progress, key, || {
-            progress(&episodes, &self.dimensions, assumed, discount, initial).ok()
-        }) else {
-            return (None, "no demonstrated episode beats random play, so none is followed".into());
-        };
-        let (least, most) = progress
-            .values()
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(least, most), &it| (it.min(least), it.max(most)));
-        let largest = least.abs().max(most.abs()).max(initial.abs());
-        let typical = progress.values().iter().map(|value| value.abs()).sum::<f64>()
-            / progress.values().len() as f64;
+        let build = || progress(&episodes, &self.dimensions, assumed, discount, initial).ok();
+        let progress =
+            shared(&self.progress, (chosen.clone(), assumed, [discount.get(), initial]), build)?;
 
-        let is_ordered = 2 * episodes.len() <= progress.values().len();
-        let uses_progress =
+        let sizes = || progress.values().iter().map(|value| value.abs());
+        let is_ordered = 2 * episodes.len() <= sizes().len();
+        let has_progress =
             is_ordered && progress.agreement() >= LEAST_AGREEMENT && self.has(Part::Progress);
-        let lookahead =
-            self.lookahead(survey, &episodes, assumed, discount).filter(|_| uses_progress);
-        let choice = match lookahead {
-            Some(lookahead) => Some(Choice::Ahead(lookahead)),
-            None if !self.has(Part::Advice) => None,
-            None if self.is_discrete() => {
-                self.shown(&episodes, SHOWN_GAP * typical.max(initial.abs()))
-            }
-            None => {
-                // The best quarter is enough for a linear fit, and drives better than the rest.
-                let best = if is_ordered {
-                    chosen.len().div_ceil(4).max(5).min(chosen.len())
-                } else {
-                    chosen.len()
-                };
-                self.fitted(survey, &chosen[..best])
-                    .map(|advice| Choice::Fitted { advice, weight: FITTED_WEIGHT * largest })
-            }
-        };
-        let note = format!(
-            "followed {} of {} episodes; {}; {}",
-            chosen.len(),
-            self.episodes.len(),
-            if uses_progress {
-                format!(
-                    "progress from {least:.2} to {most:.2}, at the nearest state in units of each range"
-                )
-            } else {
-                "no progress to measure".into()
-            },
-            match &choice {
-                Some(Choice::Ahead(_)) => "actions valued by where they move".into(),
-                Some(Choice::Shown { gap, .. }) => format!("shown actions ahead by {gap:.3}"),
-                Some(Choice::Fitted { weight, .. }) =>
-                    format!("fitted advice of weight {weight:.2}"),
-                _ => "no advice on actions".into(),
-            }
-        );
-        let (progress, choice) =
-            (uses_progress.then_some(progress), choice.unwrap_or(Choice::Nothing));
-        (
-            Some(Start {
-                dimensions: self.dimensions.clone(),
-                actions: self.actions,
-                initial,
-                progress,
-                choice,
-            }),
-            note,
-        )
-    }
-
-    /// The survey's steps, and then the first of the episodes'.
-    fn steps<'a>(&self, survey: &'a Survey, episodes: &[&'a Demonstrated]) -> Vec<Step<'a>> {
-        let demonstrated =
-            episodes.iter().flat_map(|episode| episode.transitions(self.dimensions.len()));
-        survey
-            .transitions()
-            .map(|it| (it.state, Some(it.action), it.next))
-            .chain(demonstrated.take(MOST_STEPS))
-            .collect()
-    }
-
-    fn lookahead(
-        &self,
-        survey: &Survey,
-        episodes: &[&Demonstrated],
-        assumed: Rewards,
-        discount: Discount,
-    ) -> Option<Lookahead> {
-        let state_dim = Some(self.dimensions.len())
-            .filter(|&it| it <= Lookahead::MOST_DIMENSIONS && self.has(Part::Lookahead))?;
-        let steps = self
-            .steps(survey, episodes)
-            .into_iter()
-            .filter_map(|(state, action, next)| Some((state, action?, next)));
-        let moves = moves(steps, &self.dimensions, self.actions)?;
-        let mut goals: Vec<(Vec<f64>, f64)> = Vec::new();
-        for episode in
-            episodes.iter().filter(|episode| episode.terminated && self.has(Part::ShortCuts))
-        {
-            let goal = &episode.states[episode.steps(state_dim) * state_dim..];
-            if !goal.is_empty()
-                && goals.len() < Lookahead::MOST_GOALS
-                && goals.iter().all(|(known, _)| known != goal)
+        let choice = if self.is_discrete() {
+            let mut steps = steps(survey, &episodes);
+            let moves = Moves::of(&steps, &self.dimensions, self.actions);
+            let lookahead = has_progress && self.has(Part::Lookahead);
+            let goals = episodes.iter().filter(|_| self.has(Part::ShortCuts)).copied();
+            if let Some(lookahead) =
+                lookahead.then(|| Lookahead::new(&moves, goals, assumed, discount)).flatten()
             {
-                goals.push((goal.to_vec(), *episode.rewards_or(assumed, state_dim).last()?));
+                Some(Choice::Ahead(lookahead))
+            } else {
+                steps.drain(..survey.len());
+                steps.retain(|step| step.1.is_none() && self.has(Part::Inference));
+                let inferred = steps.iter().filter_map(|&(state, _, next)| {
+                    Some((state, moves.action_between(state, next)?))
+                });
+                let shown = Shown::new(
+                    inferred.chain(pairs(&episodes, self.dimensions.len())),
+                    &self.dimensions,
+                    self.actions,
+                );
+                let mean = sizes().sum::<f64>() / sizes().len() as f64;
+                let size = initial.abs().max(if has_progress { mean } else { 0.0 });
+                let weight = SHOWN_WEIGHT * if size > 0.0 { size } else { 1.0 };
+                shown.map(|shown| Choice::Advised(Arc::new(shown), weight))
             }
-        }
-        Some(Lookahead { moves, goals, step_reward: assumed.step, gamma: discount.get() })
-    }
-
-    /// The action taken most often in each state. Of equals, the latest: the others led back there.
-    fn shown(&self, episodes: &[&Demonstrated], gap: f64) -> Option<Choice> {
-        let (table, mut index) = (Table::new(&self.dimensions).ok()?, [0]);
-        let (mut votes, mut actions) =
-            (FxHashMap::<(u64, usize), usize>::default(), FxHashMap::default());
-        for (state, action) in
-            episodes.iter().rev().flat_map(|episode| episode.pairs(self.dimensions.len()))
-        {
-            table.write(state, &mut index);
-            *votes.entry((index[0], action)).or_default() += 1;
-            let leader = actions.entry(index[0]).or_insert(action);
-            if votes[&(index[0], action)] >= votes[&(index[0], *leader)] {
-                *leader = action;
-            }
-        }
-        (!actions.is_empty()).then_some(Choice::Shown { table, actions, gap })
+        } else {
+            // The best quarter is enough for a linear fit, and plays better than the rest.
+            let best = if is_ordered { chosen.len().div_ceil(4).max(5) } else { usize::MAX };
+            let advice = self.fitted(survey, &chosen[..best.min(chosen.len())]);
+            advice.map(|advice| {
+                Choice::Advised(advice, FITTED_WEIGHT * sizes().fold(initial.abs(), f64::max))
+            })
+        };
+        Some(Start {
+            state_dim: self.dimensions.len(),
+            actions: self.actions,
+            initial,
+            episodes: [chosen.len(), self.episodes.len()],
+            choice: choice
+                .filter(|choice| self.has(Part::Advice) || matches!(choice, Choice::Ahead(_))),
+            progress: has_progress.then_some(progress),
+        })
     }
 
     fn fitted(&self, survey: &Survey, chosen: &[usize]) -> Option<Arc<Advice>> {
@@ -292,24 +215,32 @@ impl Guide {
             chosen.iter().map(|&number| &self.episodes[number]).collect();
         let fit = |pairs: &mut dyn Iterator<Item = (&[f64], usize)>| {
             let (states, actions): (Vec<&[f64]>, Vec<usize>) = pairs.unzip();
-            Advice::new(
-                &states.concat(),
-                &scales(&self.dimensions, f64::INFINITY),
-                &actions,
-                self.actions,
-            )
-            .ok()
+            let scales = scales(&self.dimensions, f64::INFINITY);
+            Advice::new(&states.concat(), &scales, &actions, self.actions).ok()
         };
         if episodes.iter().all(|episode| episode.actions.is_some()) || !self.has(Part::Inference) {
-            let mut pairs =
-                episodes.iter().flat_map(|episode| episode.pairs(self.dimensions.len()));
-            return shared(&self.advice, chosen.to_vec(), || fit(&mut pairs));
+            return shared(&self.advice, chosen.to_vec(), || {
+                fit(&mut pairs(&episodes, self.dimensions.len()))
+            });
         }
-        let mut steps = self.steps(survey, &episodes);
+        let mut steps = steps(survey, &episodes);
         infer_actions(&mut steps, &self.dimensions, self.actions);
-        fit(&mut steps[survey.len()..]
-            .iter()
-            .filter_map(|&(state, action, _)| Some((state, action?))))
-        .map(Arc::new)
+        let labelled = steps[survey.len()..].iter();
+        fit(&mut labelled.filter_map(|&(state, action, _)| Some((state, action?)))).map(Arc::new)
     }
+}
+
+/// The survey's steps, and then the first of the episodes'.
+fn steps<'a>(survey: &'a Survey, episodes: &[&'a Demonstrated]) -> Vec<Step<'a>> {
+    let demonstrated = episodes.iter().flat_map(|episode| episode.transitions(survey.state_dim));
+    let random = survey.transitions().map(|it| (it.state, Some(it.action), it.next));
+    random.chain(demonstrated.take(MOST_STEPS)).collect()
+}
+
+/// The episodes' states with their actions, the best episode last.
+fn pairs<'a>(
+    episodes: &[&'a Demonstrated],
+    state_dim: usize,
+) -> impl Iterator<Item = (&'a [f64], usize)> {
+    episodes.iter().rev().flat_map(move |episode| episode.pairs(state_dim))
 }

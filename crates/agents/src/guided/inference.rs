@@ -9,9 +9,6 @@ use nalgebra::{DMatrix, DVector};
 
 const ROUNDS: usize = 6;
 
-/// The drift is a cubic in each dimension.
-const DEGREE: usize = 3;
-
 /// The leverage past which a prediction is extrapolation.
 const REACH: f64 = 10.0;
 
@@ -31,12 +28,14 @@ pub(super) fn infer_actions(
     actions: usize,
 ) -> Option<()> {
     let (state_dim, origin) = (dimensions.len(), steps.first()?.0);
-    let terms = Some(DEGREE * state_dim + actions).filter(|&terms| terms <= MOST_TERMS)?;
+    // The drift is a polynomial in each dimension, of a degree that a survey can pay for.
+    let degree = (18 / state_dim).clamp(3, 5);
+    let terms = Some(degree * state_dim + actions).filter(|&terms| terms <= MOST_TERMS)?;
     let inputs = |state: &[f64], action: usize| {
         let scaled = |i: usize| {
             2.0 * (state[i] - origin[i]) / (dimensions[i].high - dimensions[i].low).max(1e-9)
         };
-        DVector::from_fn(terms, |term, _| match term.checked_sub(DEGREE * state_dim) {
+        DVector::from_fn(terms, |term, _| match term.checked_sub(degree * state_dim) {
             None => scaled(term % state_dim).powi(1 + (term / state_dim) as i32),
             Some(other) => f64::from(other == action),
         })

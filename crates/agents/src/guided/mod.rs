@@ -3,6 +3,8 @@
 mod demonstrated;
 mod guide;
 mod inference;
+mod lookahead;
+mod shown;
 mod start;
 mod survey;
 
@@ -23,8 +25,8 @@ const CHANCES: u32 = 3;
 /// Q(λ) from values that a [`Guide`] estimates, with nothing to tune.
 ///
 /// It first takes a few dozen random steps, to see what steps pay and what actions do. Then its
-/// learner starts from the guide's values. If three episodes do no better than random play before
-/// one does, it starts again without them. Nothing but the start differs from plain Q(λ), so on a
+/// learner starts from the guide's values. On tiles, if three episodes do no better than random play
+/// before one does, it starts again without them. Nothing but the start differs from plain Q(λ), so on a
 /// table it converges to the optimal policy whatever the demonstrations.
 pub struct Guided<F> {
     learner: QLearner<F>,
@@ -74,17 +76,17 @@ impl<F: Features> Guided<F> {
     }
 
     fn follow_guide(&mut self) {
-        let (start, note) = self.guide.start(
+        let start = self.guide.start(
             &self.survey,
             self.learner.discount(),
             self.learner.settings().initial,
         );
-        self.note = Some(note);
-        self.stage = if start.is_some() && self.guide.has(Part::Guard) {
-            Stage::Trial(0)
-        } else {
-            Stage::Trusted
-        };
+        let unused = "no demonstrated episode beats random play, so none is followed";
+        self.note = Some(start.as_ref().map_or(unused.into(), ToString::to_string));
+        // A table unlearns a bad start by itself, sooner than a trial would show it to be bad.
+        let is_on_trial =
+            start.is_some() && !self.guide.is_discrete() && self.guide.has(Part::Guard);
+        self.stage = if is_on_trial { Stage::Trial(0) } else { Stage::Trusted };
         self.learner.restart(start.map_or(Prior::None, |start| Prior::Initial(Arc::new(start))));
     }
 

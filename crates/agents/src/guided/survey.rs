@@ -1,10 +1,6 @@
 //! What a few dozen random steps tell about a task.
 
-use demoshape_core::{Dimension, Kind, Status, Transition};
-use rustc_hash::FxHashMap;
-
-/// The share of an action's moves that must be alike for it to count as a fixed move.
-const STEADY: f64 = 0.6;
+use demoshape_core::{Status, Transition};
 
 /// Transitions under random actions, flat: s, s′, a, r, and whether it terminated or was truncated.
 pub(super) struct Survey {
@@ -73,35 +69,4 @@ impl Survey {
         }
         (episodes > 0.0).then(|| ended / episodes)
     }
-}
-
-/// What each action adds to the state, if each has one steady effect, as on a grid. Steps that go
-/// nowhere, as into a wall, are not counted against it.
-pub(super) fn moves<'a>(
-    steps: impl Iterator<Item = (&'a [f64], usize, &'a [f64])>,
-    dimensions: &[Dimension],
-    actions: usize,
-) -> Option<Vec<Vec<f64>>> {
-    if dimensions.iter().any(|dimension| matches!(dimension.kind, Kind::Real | Kind::Label)) {
-        return None;
-    }
-    let mut counts = vec![FxHashMap::<Vec<i64>, usize>::default(); actions];
-    for (state, action, next) in steps {
-        let change = |i: usize| {
-            if dimensions[i].kind == Kind::Clock { 0 } else { (next[i] - state[i]) as i64 }
-        };
-        let change: Vec<i64> = (0..dimensions.len()).map(change).collect();
-        if change.iter().any(|&value| value != 0) {
-            *counts[action].entry(change).or_default() += 1;
-        }
-    }
-    let steady = |counts: &FxHashMap<Vec<i64>, usize>| {
-        let Some((change, &count)) = counts.iter().max_by_key(|&(change, count)| (count, change))
-        else {
-            return Some(vec![0.0; dimensions.len()]);
-        };
-        let is_steady = count as f64 >= STEADY * counts.values().sum::<usize>() as f64;
-        is_steady.then(|| change.iter().map(|&value| value as f64).collect())
-    };
-    counts.iter().map(steady).collect()
 }

@@ -43,17 +43,26 @@ impl Index {
     /// # Errors
     /// If there are none, or they are not whole rows of finite values.
     pub fn new(points: &[f64], dim: usize) -> Result<Self, Error> {
-        Self::with_covariance(points, dim, &Covariance::scalar(1.0)?)
+        Self::scaled(points, &vec![1.0; dim])
     }
 
-    /// The index under the Mahalanobis distance of `covariance`, which must fit the points.
-    pub(crate) fn with_covariance(
-        points: &[f64],
-        dim: usize,
-        covariance: &Covariance,
-    ) -> Result<Self, Error> {
-        let rows = (0..states::count_demonstrated(points, dim)? as u32).collect();
-        Ok(Self { forest: Forest::new(points, dim, &[rows], covariance) })
+    /// The index in which each dimension is divided by its entry in `scales`. An infinite scale
+    /// leaves the dimension out.
+    ///
+    /// # Errors
+    /// As [`Self::new`], or if a scale is not positive.
+    pub fn scaled(points: &[f64], scales: &[f64]) -> Result<Self, Error> {
+        let rows = (0..states::count_demonstrated(points, scales.len())? as u32).collect();
+        // Zeroing what is left out makes repeats of the points that differ only there.
+        let kept = |(&value, scale): (&f64, &f64)| if scale.is_finite() { value } else { 0.0 };
+        let points: Vec<f64> = points.iter().zip(scales.iter().cycle()).map(kept).collect();
+        let variances: Vec<f64> = scales
+            .iter()
+            .map(|&scale| if scale == f64::INFINITY { 1e200 } else { scale * scale.abs() })
+            .collect();
+        Ok(Self {
+            forest: Forest::new(&points, scales.len(), &[rows], &Covariance::diagonal(&variances)?),
+        })
     }
 
     /// The point nearest to `query`, found without allocating.

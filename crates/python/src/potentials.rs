@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use demoshape::experiments::fixed_potential;
 use demoshape::potentials::{self as inner, Covariance, Metric};
 use numpy::prelude::*;
 use pyo3::IntoPyObjectExt;
@@ -10,7 +11,7 @@ use pyo3::types::{PyTuple, PyType};
 
 use crate::arrays::{self, numbers, shape};
 use crate::demonstrations::Demonstrations;
-use crate::error::{invalid, value_error};
+use crate::error::{experiment_error, invalid, value_error};
 use crate::task::{Axis, dimensions};
 use crate::threads::released;
 
@@ -209,16 +210,7 @@ impl Progress {
         gamma: f64,
     ) -> PyResult<PyClassInitializer<Self>> {
         let (held, dimensions) = (&demos.get().inner, dimensions(axes.clone()));
-        let make = || {
-            // Similarity stands in until `experiments` has the fixed form of `guided`'s potential.
-            let states: Vec<_> = held.episodes().flat_map(|it| it.states).copied().collect();
-            let bounded = demoshape::agents::bounded(&dimensions, &states);
-            let variances: Vec<_> =
-                bounded.iter().map(|it| (0.2 * (it.high - it.low)).powi(2).max(1e-12)).collect();
-            Covariance::diagonal(&variances)
-                .and_then(|it| inner::Similarity::of_states(&states, held.state_dim(), &it))
-                .map_err(value_error)
-        };
+        let make = || fixed_potential(held, &dimensions, gamma).map_err(experiment_error);
         let potential = released(demos.py(), make)?;
         Ok(Potential::new(demos.py(), potential, true, (demos, axes, gamma))?.add_subclass(Self))
     }

@@ -109,7 +109,6 @@ def test_the_step_of_an_autoreset_wrapper_earns_nothing():
     assert rewards[:5] == rewards[6:]
 
 
-@pytest.mark.xfail(reason="the potential is still similarity", strict=True)
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_potential_rises_along_the_demonstration(view):
     states = walk(view).to_episodes()[0]["states"]

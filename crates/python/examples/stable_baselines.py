@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 import demoshape
 from gymnasium_tasks import demonstrate
 
-TASK, GAMMA, EVALUATIONS = "MountainCar-v0", 0.99, 6
+TASK, GAMMA, EVALUATIONS = "MountainCar-v0", 0.99, 10
 
 
 def learn(demos: demoshape.Demonstrations | None, seed: int, steps: int) -> list[float]:
@@ -42,7 +42,7 @@ def learn(demos: demoshape.Demonstrations | None, seed: int, steps: int) -> list
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--steps", type=int, default=240_000)
+    parser.add_argument("--steps", type=int, default=100_000)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     demos = demonstrate(TASK)

@@ -1,8 +1,9 @@
-//! The experiments of the papers, run again.
+//! The experiments of the papers, run again, and the suite that `guided` is judged on.
 
 mod brys;
 mod cartpole;
 mod gridworld;
+mod guided;
 mod platformer;
 mod suite;
 #[cfg(test)]
@@ -16,7 +17,8 @@ use suite::Suite;
 
 type Reproduction = fn(&mut Suite<'_>) -> Result<Page>;
 
-const ALL: [(&str, Reproduction); 3] = [
+const ALL: [(&str, Reproduction); 4] = [
+    ("guided", guided::page),
     ("paper-gridworld", gridworld::page),
     ("paper-cartpole", cartpole::page),
     ("paper-platformer", platformer::page),

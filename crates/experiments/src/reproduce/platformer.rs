@@ -82,14 +82,19 @@ pub(super) fn recorded(
 /// `plain`, and a control that knows only which way to go.
 fn unaided(seeds: usize) -> Result<Experiment> {
     let mut experiment = Experiment::new(config(TASK, &[Plain], seeds))?;
+    add_control(&mut experiment)?;
+    Ok(experiment)
+}
+
+/// Adds the method whose Q starts at 1 for every action that moves right.
+pub(super) fn add_control(experiment: &mut Experiment) -> Result<()> {
     let spec = experiment.task().spec();
     let rightward = [[false, false], [true, false], [false, true], [true, true]]
         .map(|[jump, run]| Controls { direction: Some(Side::Right), jump, run }.action());
     let bias = state_action_potential(spec.state_dim(), spec.actions(), move |_, action| {
         f64::from(rightward.contains(&action))
     });
-    experiment.add(CONTROL, Recipe::of_potential(bias))?;
-    Ok(experiment)
+    experiment.add(CONTROL, Recipe::of_potential(bias))
 }
 
 /// The paper's Figure 4, and its claim.

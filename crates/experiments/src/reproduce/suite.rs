@@ -60,13 +60,12 @@ impl<'a> Suite<'a> {
         (self.on_stage)(&format!("{}: {title}", self.name), total);
     }
 
-    /// Runs `experiments` as one stage, and pools their runs. They are one experiment, or copies of
-    /// one that differ in their seeds and demonstrations.
-    pub(super) fn compare(
-        &mut self,
+    /// Runs `experiments` as one stage, which `numbers.json` does not list.
+    pub(super) fn compare_each(
+        &self,
         title: &str,
         experiments: &[Experiment],
-    ) -> Result<Comparison> {
+    ) -> Result<Vec<Comparison>> {
         let total = |experiment: &Experiment| {
             let (Budget::Steps(budget) | Budget::Episodes(budget)) = experiment.budget();
             budget * experiment.jobs().len() as u64
@@ -77,8 +76,17 @@ impl<'a> Suite<'a> {
             Some((_, store)) => store.compare(experiment, progress),
             None => experiment.compare(progress),
         });
-        let parts = parts.collect::<Result<Vec<_>>>()?;
+        parts.collect()
+    }
 
+    /// Runs `experiments` as one stage, and pools their runs. They are one experiment, or copies of
+    /// one that differ in their seeds and demonstrations.
+    pub(super) fn compare(
+        &mut self,
+        title: &str,
+        experiments: &[Experiment],
+    ) -> Result<Comparison> {
+        let parts = self.compare_each(title, experiments)?;
         let levels: Option<Vec<_>> =
             parts.iter().map(|it| it.summary.demonstrator_return).collect();
         let runs = parts.into_iter().flat_map(|part| part.runs).collect();

@@ -114,28 +114,30 @@ pub(crate) fn of_custom(
     demonstrations: &Demonstrations,
     gamma: Option<f64>,
 ) -> LearnerConfig {
-    let gamma = gamma.unwrap_or(0.99);
+    let gamma = gamma.unwrap_or(if spec.is_discrete() { 0.99 } else { 0.995 });
     let initial = optimistic_value(demonstrations, gamma, spec.horizon());
     if spec.is_discrete() {
         let settings = Settings {
-            alpha: 0.7,
-            alpha_decay: 0.02,
+            alpha: 1.0,
+            alpha_decay: 0.05,
             gamma,
+            lambda: 0.5,
             epsilon: 0.05,
-            initial,
+            // A table must wear its optimism down entry by entry, and half is enough to explore.
+            initial: initial / 2.0,
             ..Settings::default()
         };
         return learner(settings, TABLE);
     }
-    // About ten thousand tiles to a tiling, however many dimensions share them.
-    let tiles = (1e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, 8);
+    // About fifty thousand tiles to a tiling, however many dimensions share them.
+    let tiles = (5e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, 8);
     let settings = Settings {
-        alpha: 0.3,
+        alpha: 0.6,
         gamma,
-        lambda: 0.8,
+        lambda: 0.85,
         epsilon: 0.01,
         initial,
-        sharing: 0.9,
+        sharing: 0.6,
         ..Settings::default()
     };
     learner(settings, (16, tiles))
@@ -143,8 +145,10 @@ pub(crate) fn of_custom(
 
 /// The highest return to come that the demonstrations show, and at least 0: a start from which a
 /// greedy learner explores. An episode that was cut short is taken to go on at its mean reward.
+/// If they show no reward at all, the task is taken to have a prize of 1 that they missed.
 fn optimistic_value(demonstrations: &Demonstrations, gamma: f64, horizon: usize) -> f64 {
-    let mut best = 0f64;
+    let mut rewards = demonstrations.episodes().flat_map(|episode| episode.rewards).flatten();
+    let mut best = if rewards.all(|&reward| reward == 0.0) { 1.0 } else { 0f64 };
     for episode in demonstrations.episodes() {
         let Some(rewards) = episode.rewards.filter(|rewards| !rewards.is_empty()) else { continue };
         let goes_on =

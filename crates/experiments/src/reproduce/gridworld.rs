@@ -30,7 +30,7 @@ struct Grid {
 
 const GRIDS: [Grid; 3] = [
     Grid { size: 10, seeds: 30, columns: [7, 5, 3], tried: &SUBOPTIMAL },
-    Grid { size: 20, seeds: 10, columns: [17, 15, 13], tried: &SUBOPTIMAL },
+    Grid { size: 20, seeds: 10, columns: [17, 15, 13], tried: &[DShape] },
     Grid { size: 30, seeds: 10, columns: [25, 21, 17], tried: &[DShape] },
 ];
 

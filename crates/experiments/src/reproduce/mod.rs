@@ -12,7 +12,7 @@ mod tests;
 use std::path::PathBuf;
 
 use crate::report::Page;
-use crate::{Error, Method, Progress, Result};
+use crate::{Error, Progress, Result};
 use suite::Suite;
 
 type Reproduction = fn(&mut Suite<'_>) -> Result<Page>;
@@ -39,7 +39,7 @@ pub const NAMES: &[&str] = &{
 pub struct Options {
     /// Use few seeds and leave out the slow parts.
     pub quick: bool,
-    /// Recordings that take the place of the paper's human one. Only `paper-platformer` has one.
+    /// Recordings that take the place of the paper's human one. Only `paper-platformer` reads them.
     pub demo: Vec<PathBuf>,
     /// A second file that holds their actions.
     pub actions: Option<PathBuf>,
@@ -64,17 +64,7 @@ pub fn run(
 ) -> Result<String> {
     let found = ALL.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     let (name, reproduction) = found.ok_or_else(|| Error::unknown("reproduction", name, NAMES))?;
-    // A recording that cannot be used is refused now, not after other reproductions have run.
-    let is_demo_unused = *name != platformer::TASK
-        && platformer::recorded(&options.demo, &[Method::Imitation], 1)
-            .map_err(|error| {
-                Error::Config(format!("only {} takes a recording: {error}", platformer::TASK))
-            })?
-            .is_some();
     let mut suite = Suite::new(name, options, progress, on_stage)?;
-    let mut page = reproduction(&mut suite)?;
-    if is_demo_unused {
-        page.introduction += " Your recording of the platformer plays no part here.";
-    }
+    let page = reproduction(&mut suite)?;
     suite.finish(page)
 }

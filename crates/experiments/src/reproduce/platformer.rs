@@ -1,26 +1,27 @@
 //! The platformer experiments of Brys et al. (2015).
 
-use std::path::PathBuf;
-
 use demoshape_demonstrations::Demonstrations;
 use demoshape_environments::platformer::{Controls, Player, Side};
 use demoshape_potentials::state_action_potential;
 
+use super::Options;
 use super::brys::{by_trained_agents, lead_over, one_for_each};
 use super::suite::{Suite, config};
 use crate::Method::{HatBonus, HatExtraAction, HatReuse, Imitation, Plain, Similarity};
 use crate::comparison::figure;
+use crate::config::DemoConfig;
 use crate::report::{Page, Policy, Section, curves, dots, returns};
-use crate::{Comparison, Experiment, Method, Recipe, Result};
+use crate::{Comparison, Config, Experiment, Method, Recipe, Result};
 
-pub(super) const TASK: &str = "paper-platformer";
+const TASK: &str = "paper-platformer";
 const METHODS: [Method; 5] = [Similarity, HatBonus, Imitation, HatExtraAction, HatReuse];
 const CONTROL: &str = "right-bias";
 
 pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
     let seeds = suite.pick(20, 3);
     let methods = suite.pick(&METHODS[..], &METHODS[..3]);
-    let own = recorded(&suite.options.demo, methods, seeds)?;
+    // A recording that cannot be used is refused before anything runs.
+    let own = recorded(suite.options, methods, seeds)?;
     let unaided = [unaided(seeds)?];
     let controls = suite.compare("no demonstration", &unaided)?;
     let mut all = Vec::new();
@@ -69,14 +70,11 @@ pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
 }
 
 /// The experiment on a user's own recordings, if there are any.
-pub(super) fn recorded(
-    paths: &[PathBuf],
-    methods: &[Method],
-    seeds: usize,
-) -> Result<Option<Experiment>> {
-    let mut config = config(TASK, methods, seeds);
-    config.demo.paths = Some(paths.to_vec());
-    (!paths.is_empty()).then(|| Experiment::new(config)).transpose()
+fn recorded(options: &Options, methods: &[Method], seeds: usize) -> Result<Option<Experiment>> {
+    let Options { demo: paths, actions, columns, .. } = options.clone();
+    let demo = DemoConfig { paths: Some(paths), actions, columns, ..DemoConfig::default() };
+    let config = Config { demo, ..config(TASK, methods, seeds) };
+    (!options.demo.is_empty()).then(|| Experiment::new(config)).transpose()
 }
 
 /// `plain`, and a control that knows only which way to go.
@@ -154,6 +152,23 @@ fn verdict(all: &[(&str, Comparison)], controls: &Comparison) -> String {
 mod tests {
     use super::*;
     use crate::reproduce::tests::scoring;
+
+    #[test]
+    fn a_recording_may_keep_its_actions_in_a_second_file() {
+        let shown = unaided(1).unwrap().demonstrations().first_steps(30);
+        let episode = shown.episodes().next().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let [states, actions] = ["seen.csv", "done.csv"].map(|name| folder.path().join(name));
+        let line = |state: &[f64]| format!("{state:?}\n").replace(['[', ']', ' '], "");
+        let lines = episode.states.chunks(27).take(30).map(line);
+        std::fs::write(&states, lines.collect::<String>()).unwrap();
+        let lines = episode.actions.unwrap().iter().map(|action| format!("{action}\n"));
+        std::fs::write(&actions, lines.collect::<String>()).unwrap();
+
+        let options = Options { demo: vec![states], actions: Some(actions), ..Options::default() };
+        let own = recorded(&options, &METHODS, 1).unwrap().unwrap();
+        assert_eq!(own.demonstrations().episodes().next().unwrap().actions, episode.actions);
+    }
 
     #[test]
     fn the_control_favours_the_actions_that_move_right() {

@@ -44,9 +44,6 @@ fn a_recording_of_another_task_is_refused_before_anything_runs() {
     experiment("cartpole", "").demonstrations().save(&path, false).unwrap();
     let options = Options { demo: vec![path], ..Options::default() };
     assert!(refusal("paper-platformer", &options).contains("pole.csv"));
-    assert!(
-        refusal("paper-cartpole", &options).starts_with("only paper-platformer takes a recording")
-    );
 }
 
 #[test]

@@ -26,6 +26,16 @@ pub trait Features: Send + Sync {
     fn centre(&self, slot: usize, state: &mut [f64]);
 }
 
+/// `value` rounded to a whole number from 0 to `most`, which is under 2⁵¹. NaN gives 0.
+///
+/// Adding 2⁵² leaves the number in the low bits, in fewer instructions than a saturating cast.
+#[inline(always)]
+fn whole(value: f64, most: f64) -> u64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let value = if value > 0.0 { value } else { 0.0 };
+    ((if value < most { value } else { most }) + SHIFT).to_bits() - SHIFT.to_bits()
+}
+
 /// The strides that number the cells of a grid with these sides, and the number of cells.
 ///
 /// Where that overflows, the strides are random, which makes a cell's number a 64-bit hash.

@@ -1,6 +1,6 @@
 use demoshape_core::{Dimension, Kind};
 
-use super::{Features, strides};
+use super::{Features, strides, whole};
 use crate::Error;
 
 /// One feature for each state. A value outside its bounds counts as the nearer bound.
@@ -13,7 +13,7 @@ pub struct Table {
 #[derive(Clone, Copy, Debug)]
 struct Axis {
     low: f64,
-    last: u64,
+    last: f64,
     stride: u64,
 }
 
@@ -24,10 +24,13 @@ impl Table {
             return Err(Error::RealDimension(real.name.clone()));
         }
         let sides: Vec<u64> =
-            dimensions.iter().map(|it| (it.high - it.low + 1.0).max(1.0) as u64).collect();
+            dimensions.iter().map(|it| (it.high - it.low + 1.0).clamp(1.0, 2e15) as u64).collect();
         let (strides, count) = strides(&sides);
-        let axis =
-            |i: usize| Axis { low: dimensions[i].low, last: sides[i] - 1, stride: strides[i] };
+        let axis = |i: usize| Axis {
+            low: dimensions[i].low,
+            last: (sides[i] - 1) as f64,
+            stride: strides[i],
+        };
         Ok(Self { axes: (0..dimensions.len()).map(axis).collect(), count })
     }
 }
@@ -35,7 +38,7 @@ impl Table {
 impl Axis {
     #[inline(always)]
     fn position(&self, value: f64) -> u64 {
-        (((value - self.low) as i64).max(0) as u64).min(self.last)
+        whole(value - self.low, self.last)
     }
 }
 

@@ -1,7 +1,10 @@
 use demoshape_core::{Dimension, Kind};
 
-use super::{Features, bounded, strides};
+use super::{Features, bounded, strides, whole};
 use crate::Error;
+
+/// Taking this off before rounding rounds down, and leaves a whole number as it is.
+const JUST_UNDER_HALF: f64 = 0.5 - 1e-9;
 
 /// Tile coding: several grids over the state space, with one active tile in each.
 ///
@@ -18,11 +21,13 @@ pub struct Tiles {
 #[derive(Clone, Debug)]
 struct Axis {
     low: f64,
-    tiles_per_unit: f64,
-    /// The furthest position, in tiles.
-    end: f64,
+    /// There are as many parts to a tile as tilings.
+    parts_per_unit: f64,
+    last_part: f64,
+    /// 2⁶³ / parts, rounded up.
+    reciprocal: u64,
     stride: u64,
-    /// Each tiling's offset, in parts: there are as many parts to a tile as tilings.
+    /// Each tiling's offset, in parts.
     offsets: Box<[usize]>,
     /// By part and tiling: `stride` where the offset carries the part into the next tile, else 0.
     carries: Box<[u64]>,
@@ -74,8 +79,9 @@ impl Tiles {
             let carries = (0..tilings).flat_map(carry).collect();
             Axis {
                 low,
-                tiles_per_unit: tiles / span,
-                end: tiles * (1.0 - 1e-12),
+                parts_per_unit: tiles * tilings as f64 / span,
+                last_part: (tiles * tilings as f64).min(2e15) - 1.0,
+                reciprocal: (1u64 << 63).div_ceil(tilings as u64),
                 stride,
                 offsets,
                 carries,
@@ -95,10 +101,12 @@ impl Axis {
     /// The tile of the first tiling that holds `value`, and the part of that tile.
     #[inline(always)]
     fn locate(&self, value: f64) -> (u64, usize) {
-        let position = ((value - self.low) * self.tiles_per_unit).clamp(0.0, self.end);
-        let tile = position as u32;
-        let part = (position - f64::from(tile)) * f64::from(self.offsets.len() as u32);
-        (tile.into(), (part as u32 as usize).min(self.offsets.len() - 1))
+        let parts = self.offsets.len() as u64;
+        let part =
+            whole((value - self.low) * self.parts_per_unit - JUST_UNDER_HALF, self.last_part);
+        // A multiplication in place of a division, which is exact for any part under 2⁵¹.
+        let tile = ((u128::from(part * 2) * u128::from(self.reciprocal)) >> 64) as u64;
+        (tile, (part - tile * parts) as usize)
     }
 }
 
@@ -118,14 +126,17 @@ impl Features for Tiles {
 
     #[inline(always)]
     fn write(&self, state: &[f64], indices: &mut [u64]) {
+        let mut base = 0u64;
         indices.copy_from_slice(&self.firsts);
         for (axis, &value) in self.axes.iter().zip(state) {
             let (tile, part) = axis.locate(value);
-            let base = tile.wrapping_mul(axis.stride);
-            for (index, carry) in indices.iter_mut().zip(&axis.carries[part * self.active()..]) {
-                *index = index.wrapping_add(base).wrapping_add(*carry);
+            base = base.wrapping_add(tile.wrapping_mul(axis.stride));
+            let carries = &axis.carries[part * self.active()..][..indices.len()];
+            for (index, carry) in indices.iter_mut().zip(carries) {
+                *index = index.wrapping_add(*carry);
             }
         }
+        indices.iter_mut().for_each(|index| *index = index.wrapping_add(base));
     }
 
     fn centre(&self, slot: usize, state: &mut [f64]) {
@@ -133,7 +144,7 @@ impl Features for Tiles {
             let (tile, part) = axis.locate(*value);
             let tile = tile + u64::from(part + axis.offsets[slot] >= self.active());
             let middle = tile as f64 + 0.5 - axis.offsets[slot] as f64 / self.active() as f64;
-            *value = axis.low + middle / axis.tiles_per_unit;
+            *value = axis.low + middle * self.active() as f64 / axis.parts_per_unit;
         }
     }
 }

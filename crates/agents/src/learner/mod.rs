@@ -10,6 +10,7 @@ mod weights;
 
 use demoshape_core::{Agent, Rng, Status, Transition};
 use demoshape_potentials::Discount;
+use fearless_simd::{Level, dispatch};
 
 pub use encoder::Prior;
 pub use settings::Settings;
@@ -18,12 +19,9 @@ pub use snapshot::{Learner, Snapshot};
 
 use crate::{Error, Features};
 use encoder::{Encoded, Encoder};
-use lanes::{Lanes, WIDTH, action_with, largest};
+use lanes::{Lanes, WIDTH, action_with, largest, with_groups};
 use replay::{Experience, Replay};
 use weights::Weights;
-
-/// A temporal-difference error past this is divergence, not learning.
-const DIVERGED: f64 = 1e18;
 
 /// Watkins' Q(λ), ε-greedy, with replacing traces and ties broken at random.
 ///
@@ -37,6 +35,7 @@ pub struct QLearner<F> {
     weights: Weights,
     replay: Replay,
     diverged: bool,
+    level: Level,
     cursor: Cursor,
     current: Encoded,
     next: Encoded,
@@ -93,6 +92,7 @@ impl<F: Features> QLearner<F> {
             weights: Weights::new(encoder.features.count(), active, actions, &settings),
             replay: Self::empty_replay(&encoder, &settings),
             diverged: false,
+            level: Level::new(),
             cursor: Cursor::Unknown,
             current: encoder.buffer(),
             next: encoder.buffer(),
@@ -168,14 +168,21 @@ impl<F: Features> QLearner<F> {
     }
 
     #[inline(always)]
-    fn look_at(&mut self, state: &[f64], time: usize) {
+    fn look_at(&mut self, groups: usize, state: &[f64], time: usize) {
         if self.cursor != Cursor::Encoded(time) {
             self.weights.cut_traces();
             self.encoder.encode(state, &mut self.weights, &mut self.current);
         }
-        self.weights.values(self.current.view(self.encoder.features.active()), &mut self.values);
-        self.best = largest(&self.values);
+        let values = &mut self.values[..groups];
+        self.weights.values(self.current.view(self.encoder.features.active()), values);
+        self.best = largest(values);
         self.cursor = Cursor::Valued(time);
+    }
+
+    /// Looks at the start of a transition that it did not act in itself.
+    #[cold]
+    fn catch_up(&mut self, transition: &Transition<'_>) {
+        self.look_at(self.values.len(), transition.state, transition.time);
     }
 
     #[inline(always)]
@@ -195,17 +202,36 @@ impl<F: Features> QLearner<F> {
         let active = self.encoder.features.active();
         self.replay.push(experience(transition, &self.current, &self.next, active));
         if !self.is_filling_replay() {
-            for _ in 0..self.settings.replay {
-                let experience = self.replay.sample(active, rng);
-                self.diverged |= !learn_once(
-                    &mut self.weights,
-                    experience,
-                    self.settings.gamma,
-                    &mut self.scratch,
-                );
-            }
+            with_groups!(self.scratch.len(), |groups| {
+                let (gamma, scratch) = (self.settings.gamma, &mut self.scratch[..groups]);
+                for _ in 0..self.settings.replay {
+                    let experience = self.replay.sample(active, rng);
+                    self.diverged |= !learn_once(&mut self.weights, experience, gamma, scratch);
+                }
+            });
         }
     }
+
+    /// One step of Q(λ), from the state just valued.
+    #[inline(always)]
+    fn learn(&mut self, groups: usize, transition: &Transition<'_>) {
+        let active = self.encoder.features.active();
+        let experience = experience(transition, &self.current, &self.next, active);
+        let value = self.values[..groups].as_flattened()[transition.action];
+        self.weights.cut_traces_if(value < self.best);
+        let scratch = &mut self.scratch[..groups];
+        let error = target(&self.weights, experience, self.settings.gamma, scratch) - value;
+        self.weights.update(groups, experience.state.rows, transition.action, error);
+        if !is_bounded(error) {
+            self.diverged = true;
+        }
+    }
+}
+
+/// An error past this is divergence, not learning.
+#[inline(always)]
+fn is_bounded(error: f64) -> bool {
+    error.abs() < 1e18
 }
 
 #[inline(always)]
@@ -243,36 +269,31 @@ fn learn_once(
     let target = target(weights, experience, gamma, scratch);
     weights.values(experience.state, scratch);
     let error = target - scratch.as_flattened()[experience.action];
-    weights.update_once(experience.state.rows, experience.action, error);
-    error.abs() < DIVERGED
+    weights.update_once(scratch.len(), experience.state.rows, experience.action, error);
+    is_bounded(error)
 }
 
-impl<F: Features> Agent for QLearner<F> {
+impl<F: Features> QLearner<F> {
     #[inline(always)]
-    fn act(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
-        self.look_at(state, time);
-        if rng.chance(self.settings.epsilon) || self.is_filling_replay() {
-            rng.below(self.actions)
-        } else {
-            action_with(self.best, &self.values, rng).min(self.actions - 1)
-        }
+    fn choose(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
+        with_groups!(self.values.len(), |groups| {
+            self.look_at(groups, state, time);
+            if rng.chance(self.settings.epsilon) || self.is_filling_replay() {
+                rng.below(self.actions)
+            } else {
+                action_with(self.best, &self.values[..groups], rng).min(self.actions - 1)
+            }
+        })
     }
 
     #[inline(always)]
-    fn observe(&mut self, transition: &Transition<'_>, rng: &mut Rng) {
+    fn absorb(&mut self, transition: &Transition<'_>, rng: &mut Rng) {
         if self.cursor != Cursor::Valued(transition.time) {
-            self.look_at(transition.state, transition.time);
+            self.catch_up(transition);
         }
         self.encode_next(transition);
         if !self.settings.replay_only {
-            let experience =
-                experience(transition, &self.current, &self.next, self.encoder.features.active());
-            let value = self.values.as_flattened()[transition.action];
-            self.weights.cut_traces_if(value < self.best);
-            let error =
-                target(&self.weights, experience, self.settings.gamma, &mut self.scratch) - value;
-            self.weights.update(experience.state.rows, transition.action, error);
-            self.diverged |= error.is_nan() || error.abs() >= DIVERGED;
+            with_groups!(self.values.len(), |groups| self.learn(groups, transition));
         }
         if self.settings.replay > 0 {
             self.replay(transition, rng);
@@ -284,6 +305,29 @@ impl<F: Features> Agent for QLearner<F> {
             std::mem::swap(&mut self.current, &mut self.next);
             self.cursor = Cursor::Encoded(transition.time + 1);
         }
+    }
+}
+
+/// Evaluates `$step` with the widest vector instructions that the processor has, if there is more
+/// than one feature to sum over. Every choice gives the same numbers.
+macro_rules! vectorised {
+    ($learner:ident, $step:expr) => {
+        match $learner.encoder.features.active() {
+            1 => $step,
+            _ => dispatch!($learner.level, _simd => $step),
+        }
+    };
+}
+
+impl<F: Features> Agent for QLearner<F> {
+    #[inline(always)]
+    fn act(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
+        vectorised!(self, self.choose(state, time, rng))
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, transition: &Transition<'_>, rng: &mut Rng) {
+        vectorised!(self, self.absorb(transition, rng));
     }
 
     fn act_greedily(&mut self, state: &[f64], _time: usize, rng: &mut Rng) -> usize {

@@ -6,7 +6,7 @@
 //! only the active features. Before the decay costs precision, the sum is settled into the weights.
 
 use super::Settings;
-use super::lanes::{Lanes, WIDTH, add_scaled};
+use super::lanes::{Lanes, WIDTH, add_scaled, largest, with_groups};
 use super::rows::Rows;
 
 /// Traces are settled when they have decayed by this factor, and dropped at its square.
@@ -66,7 +66,7 @@ impl Weights {
             alpha: settings.alpha / active as f64,
             alpha_decay: settings.alpha_decay,
             trace_decay,
-            traced: Vec::with_capacity(if trace_decay > 0.0 { reserved } else { 0 }),
+            traced: Vec::with_capacity(if trace_decay > 0.0 { reserved + active } else { 0 }),
             decay: 1.0,
             sum: 0.0,
         }
@@ -92,20 +92,25 @@ impl Weights {
     /// Writes Q(s, ·).
     #[inline(always)]
     pub(super) fn values(&self, state: View<'_>, values: &mut [Lanes]) {
+        let groups = values.len();
         for (group, values) in values.iter_mut().enumerate() {
-            let total = |cell: usize| {
-                let mut cells = state.rows.iter().map(|&row| self.cells[row as usize + cell]);
-                let first = cells.next().unwrap_or_default();
-                cells.fold(first, |total, cell| add_scaled(total, 1.0, cell))
-            };
-            let mut value = total(group);
+            let cells = &self.cells[group..];
+            // Adding to −0 changes nothing, so the sum over one row compiles to a load.
+            let (mut stored, mut traces) = ([-0.0; WIDTH], [-0.0; WIDTH]);
             if self.has_traces() {
-                value = add_scaled(value, self.sum, total(self.groups + group));
+                for &row in state.rows {
+                    let cells = &cells[row as usize..row as usize + groups + 1];
+                    stored = add_scaled(stored, 1.0, cells[0]);
+                    traces = add_scaled(traces, 1.0, cells[groups]);
+                }
+                stored = add_scaled(stored, self.sum, traces);
+            } else {
+                for &row in state.rows {
+                    stored = add_scaled(stored, 1.0, cells[row as usize]);
+                }
             }
-            if let Some(&added) = state.added.get(group) {
-                value = add_scaled(value, 1.0, added);
-            }
-            *values = value;
+            *values =
+                state.added.get(group).map_or(stored, |&added| add_scaled(stored, 1.0, added));
         }
     }
 
@@ -124,37 +129,40 @@ impl Weights {
 
     /// w ← w + αδ for one state and action.
     #[inline(always)]
-    pub(super) fn update_once(&mut self, rows: &[u32], action: usize, error: f64) {
+    pub(super) fn update_once(&mut self, groups: usize, rows: &[u32], action: usize, error: f64) {
         for &row in rows {
-            let change = self.step_size(row as usize, action) * error;
-            for group in 0..self.groups {
-                let weights = &mut self.cells[row as usize + group];
-                *weights = add_scaled(*weights, change, self.shares[action * self.groups + group]);
+            let (row, change) = (row as usize, self.step_size(row as usize, action) * error);
+            let shares = &self.shares[action * groups..(action + 1) * groups];
+            for (weights, &shares) in self.cells[row..row + groups].iter_mut().zip(shares) {
+                *weights = add_scaled(*weights, change, shares);
             }
         }
     }
 
     /// e(s, a) ← 1, then w ← w + αδe and e ← γλe everywhere.
     #[inline(always)]
-    pub(super) fn update(&mut self, rows: &[u32], action: usize, error: f64) {
+    pub(super) fn update(&mut self, groups: usize, rows: &[u32], action: usize, error: f64) {
         if !self.has_traces() {
-            return self.update_once(rows, action, error);
+            return self.update_once(groups, rows, action, error);
         }
-        let (groups, sum, growth) = (self.groups, self.sum, 1.0 / self.decay);
+        let (sum, growth, mut listed) = (self.sum, 1.0 / self.decay, self.traced.len());
+        // Which rows are new cannot be predicted, so each is written down and only those are kept.
+        self.traced.extend(rows);
         for &row in rows {
-            let trace = self.step_size(row as usize, action) * growth;
-            let (weights, traces) = self.cells[row as usize..][..2 * groups].split_at_mut(groups);
-            if traces.iter().all(|traces| *traces == [0.0; WIDTH]) {
-                self.traced.push(row);
-            }
-            for ((weights, traces), &shares) in
-                weights.iter_mut().zip(traces).zip(&self.shares[action * groups..])
-            {
+            let (row, trace) = (row as usize, self.step_size(row as usize, action) * growth);
+            let shares = &self.shares[action * groups..(action + 1) * groups];
+            let (weights, traces) = self.cells[row..row + 2 * groups].split_at_mut(groups);
+            let was_traced =
+                traces.as_flattened().iter().fold(0, |bits, it| bits | it.to_bits()) != 0;
+            for ((weights, traces), shares) in weights.iter_mut().zip(traces).zip(shares) {
                 let replaced = shares.map(|share| share * trace);
                 *weights = add_scaled(*weights, sum, add_scaled(*traces, -1.0, replaced));
                 *traces = replaced;
             }
+            self.traced[listed] = row as u32;
+            listed += usize::from(!was_traced);
         }
+        self.traced.truncate(listed);
         self.sum += error * self.decay;
         self.decay *= self.trace_decay;
         if self.decay < SETTLE_AT {
@@ -177,17 +185,23 @@ impl Weights {
 
     /// Moves the running sum into the weights, and multiplies the stored traces by `decay`.
     fn settle(&mut self, decay: f64) {
-        let least = self.alpha * SETTLE_AT * SETTLE_AT;
-        self.traced.retain(|&row| {
-            let (weights, traces) =
-                self.cells[row as usize..][..2 * self.groups].split_at_mut(self.groups);
-            let lives = traces.as_flattened().iter().any(|trace| trace * decay > least);
-            for (weights, traces) in weights.iter_mut().zip(traces) {
-                *weights = add_scaled(*weights, self.sum, *traces);
-                *traces = traces.map(|trace| if lives { trace * decay } else { 0.0 });
+        let (least, sum, mut kept) = (self.alpha * SETTLE_AT * SETTLE_AT, self.sum, 0);
+        let (cells, traced) = (&mut self.cells[..], &mut self.traced[..]);
+        with_groups!(self.groups, |groups| {
+            for position in 0..traced.len() {
+                let row = traced[position] as usize;
+                let (weights, traces) = cells[row..row + 2 * groups].split_at_mut(groups);
+                let lives = largest(traces) * decay > least;
+                let factor = if lives { decay } else { 0.0 };
+                for (weights, traces) in weights.iter_mut().zip(traces) {
+                    *weights = add_scaled(*weights, sum, *traces);
+                    *traces = traces.map(|trace| trace * factor);
+                }
+                traced[kept] = row as u32;
+                kept += usize::from(lives);
             }
-            lives
         });
+        self.traced.truncate(kept);
         (self.decay, self.sum) = (1.0, 0.0);
     }
 

@@ -6,7 +6,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use demoshape_agents::{Bonus, GoalBonus, Goals, Imitation, StateShaping, Variant};
+use demoshape_agents::{
+    Bonus, GoalBonus, Goals, Guide, Guided, Imitation, Prior, QLearner, StateShaping, Table,
+    Variant,
+};
 use demoshape_core::{Environment, Status, Transition};
 use demoshape_environments::Mdp;
 use demoshape_potentials::{Discount, Potential};
@@ -80,6 +83,18 @@ impl Experiment {
         self.audit_with(method, None)
     }
 
+    /// The potential that `guided` starts from on the first seed, once it has surveyed the task.
+    fn surveyed_potential(&self, guide: &Arc<Guide>) -> Result<Option<Arc<dyn Potential>>> {
+        let (table, settings) = (Table::new(self.dimensions())?, self.config().learner.settings());
+        let learner = QLearner::new(table, self.task().spec().actions(), settings, Prior::None)?;
+        let (mut agent, mut runner) =
+            (Guided::new(learner, guide.clone())?, self.runner(self.seeds().start));
+        while agent.is_surveying() {
+            runner.step(&mut agent);
+        }
+        Ok(agent.potential())
+    }
+
     /// Like [`Self::audit`], with a `mistake` in the use of the method's potential.
     pub fn audit_with(&self, method: &str, mistake: Option<Mistake>) -> Result<MethodAudit> {
         let recipe = self.recipe(method)?;
@@ -89,7 +104,11 @@ impl Experiment {
             |what| Err(Error::Config(format!("{method} has no {what} to make that mistake with")));
         let is_mistaken = mistake.is_some();
 
-        let (shaping, audit) = match (recipe, recipe.potential()) {
+        let potential = match recipe {
+            Recipe::Guided(guide, _) => self.surveyed_potential(guide)?,
+            _ => recipe.potential(),
+        };
+        let (shaping, audit) = match (recipe, potential) {
             (Recipe::Custom(_), _) => {
                 return Err(Error::Config(format!(
                     "{method} is an agent of your own, so its shaping is not known\n\

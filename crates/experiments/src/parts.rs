@@ -76,6 +76,11 @@ impl Experiment {
         self.config().potential.scale.unwrap_or(1.0)
     }
 
+    fn similarity_scale(&self) -> f64 {
+        let task = self.config().task.name.as_deref().unwrap_or_default();
+        self.config().potential.scale.unwrap_or(crate::tuning::similarity_scale(task))
+    }
+
     /// Σ = width² I, on states scaled to \[0, 1\]. Only equal labels are alike, and the clock is left out.
     fn covariance(&self) -> Result<Covariance> {
         let width = self.config().potential.width.unwrap_or(0.2);
@@ -110,7 +115,7 @@ impl Experiment {
             spec.actions(),
             &self.covariance()?,
         )?;
-        Ok(Arc::new(Scaled(self.scale(), similarity)))
+        Ok(Arc::new(Scaled(self.similarity_scale(), similarity)))
     }
 
     pub(crate) fn state_similarity(&self) -> Result<Arc<dyn Potential>> {
@@ -124,10 +129,13 @@ impl Experiment {
                 let nearest = states.chunks(state_dim).map(distance).fold(f64::INFINITY, f64::min);
                 (-5.0 * (nearest / side).powi(2)).exp()
             };
-            return Ok(Arc::new(Scaled(self.scale(), state_potential(state_dim, similarity))));
+            return Ok(Arc::new(Scaled(
+                self.similarity_scale(),
+                state_potential(state_dim, similarity),
+            )));
         }
         Ok(Arc::new(Scaled(
-            self.scale(),
+            self.similarity_scale(),
             Similarity::of_states(&states, state_dim, &self.covariance()?)?,
         )))
     }

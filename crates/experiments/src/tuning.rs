@@ -55,20 +55,20 @@ pub(crate) fn of_builtin(name: &str, task: &Task, slips: bool) -> Config {
     // 0.99, and nearer to 1 where routes are long.
     let far = 1.0 - 5.0 / task.spec().horizon().max(500) as f64;
     #[rustfmt::skip]
-    let ([alpha, alpha_decay, gamma, lambda, epsilon, initial, sharing], features, [width, scale]) = match name {
+    let ([alpha, alpha_decay, gamma, lambda, epsilon, initial, sharing], features, width) = match name {
         //                          α     decay γ     λ     ε      Q₀               sharing
-        "cliffwalk"              => ([1.0,  0.0,  far,  0.5,  0.001, 1.0,             0.0], TABLE,   [0.01, 1.0]),
-        "gridworld" if slips     => ([1.0,  0.05, 1.0,  0.8,  0.3,   -1.5 * side,     0.0], TABLE,   [0.05, 1.0]),
-        "gridworld" if has_walls => ([1.0,  0.0,  far,  0.5,  0.1,   -0.75 * side,    0.0], TABLE,   [0.05, 1.0]),
-        "gridworld"              => ([1.0,  0.0,  far,  0.8,  0.03,  -side.min(10.0), 0.0], TABLE,   [0.05, 1.0]),
-        "cartpole"               => ([0.6,  0.0,  0.99, 0.6,  0.03,  100.0,           0.8], (16, 8), [0.2, 1.0]),
-        "mountaincar"            => ([1.0,  0.0,  1.0,  0.95, 0.01,  -20.0,           0.9], (16, 8), [0.2, 1.0]),
-        "mountaincar-sparse"     => ([1.0,  0.0,  0.99, 0.95, 0.01,  0.7,             0.9], (16, 8), [0.2, 1.0]),
-        "acrobot"                => ([0.4,  0.0,  1.0,  0.9,  0.0,   -50.0,           0.5], (16, 6), [0.2, 1.0]),
-        "platformer"             => ([0.4,  0.02, 0.95, 0.5,  0.02,  5.0,             0.0], TABLE,   [0.2, 1.0]),
-        "paper-gridworld"        => ([0.1,  0.0,  1.0,  0.0,  0.2,   0.0,             0.0], TABLE,   [0.2, 1.0]),
-        "paper-cartpole"         => ([0.25, 0.0,  1.0,  0.25, 0.05,  0.0,             0.0], (16, 8), [0.2, 1.0]),
-        _                        => ([0.01, 0.0,  0.9,  0.5,  0.05,  0.0,             0.0], TABLE,   [0.2, 1.0]),
+        "cliffwalk"              => ([1.0,  0.0,  far,  0.5,  0.001, 1.0,             0.0], TABLE,   0.01),
+        "gridworld" if slips     => ([1.0,  0.05, 1.0,  0.8,  0.3,   -1.5 * side,     0.0], TABLE,   0.05),
+        "gridworld" if has_walls => ([1.0,  0.0,  far,  0.5,  0.1,   -0.75 * side,    0.0], TABLE,   0.05),
+        "gridworld"              => ([1.0,  0.0,  far,  0.8,  0.03,  -side.min(10.0), 0.0], TABLE,   0.05),
+        "cartpole"               => ([0.6,  0.0,  0.99, 0.6,  0.03,  100.0,           0.8], (16, 8), 0.02),
+        "mountaincar"            => ([1.0,  0.0,  1.0,  0.95, 0.01,  -20.0,           0.9], (16, 8), 0.02),
+        "mountaincar-sparse"     => ([1.0,  0.0,  0.99, 0.95, 0.01,  0.7,             0.9], (16, 8), 0.02),
+        "acrobot"                => ([0.4,  0.0,  1.0,  0.9,  0.0,   -50.0,           0.5], (16, 6), 0.02),
+        "platformer"             => ([0.4,  0.02, 0.95, 0.5,  0.02,  5.0,             0.0], TABLE,   0.5),
+        "paper-gridworld"        => ([0.1,  0.0,  1.0,  0.0,  0.2,   0.0,             0.0], TABLE,   0.2),
+        "paper-cartpole"         => ([0.25, 0.0,  1.0,  0.25, 0.05,  0.0,             0.0], (16, 8), 0.2),
+        _                        => ([0.01, 0.0,  0.9,  0.5,  0.05,  0.0,             0.0], TABLE,   0.2),
     };
     let mut settings = Settings {
         alpha,
@@ -104,8 +104,18 @@ pub(crate) fn of_builtin(name: &str, task: &Task, slips: bool) -> Config {
         "paper-cartpole" => DemoConfig { steps: Some(20), ..demo("good", 1) },
         _ => demo("noisy", 5),
     };
-    let potential = PotentialConfig { width: Some(width), scale: Some(scale) };
+    let potential = PotentialConfig { width: Some(width), scale: None };
     Config { steps, episodes, target, demo, learner, potential, ..Config::default() }
+}
+
+/// What similarity is multiplied by on the built-in task `name`, unless `potential.scale` is set.
+pub(crate) fn similarity_scale(name: &str) -> f64 {
+    match name {
+        "mountaincar" => 50.0,
+        "mountaincar-sparse" => 0.3,
+        "platformer" => 0.1,
+        _ => 1.0,
+    }
 }
 
 /// Learner settings for a task that we have never seen.

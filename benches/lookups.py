@@ -37,7 +37,7 @@ def pykdtree(points: np.ndarray, leaf: int) -> Search:
 
 def time_rust(directory: Path, files: list[Path], *, native: bool) -> list[Row]:
     """Runs the Rust contenders, built as users build them or for this processor alone."""
-    command = ["cargo", "run", "--release", "-p", "demoshape-benches", "--bin=lookups"]
+    command = ["cargo", "run", "--release", "-p", "demoshape-benches", "--example=lookups"]
     if native:
         command += ["--features=kiddo-simd", "--target-dir=target/peers/native"]
     command += ["--", *(str(path.resolve()) for path in [directory, *files])]

@@ -10,6 +10,10 @@ use crate::{Experiment, Result, Task};
 /// be solved for because it reads the clock.
 const EPISODES_NEAR_OPTIMUM: usize = 300;
 
+/// Solving for a policy that wanders takes states × horizon. Past this, a few episodes come first,
+/// and stand for a policy that they show to cost over twice the optimum.
+const QUICK_TO_SOLVE: usize = 1_000_000;
+
 /// What the model of a finite task tells us. It serves measurement only: no learner sees it.
 pub(crate) struct Exact {
     pub(crate) optimum: f64,
@@ -65,7 +69,14 @@ impl<'a> Evaluator<'a> {
     /// figure, and takes ten times the episodes.
     pub(crate) fn evaluate(&mut self, agent: &mut dyn Agent, is_last: bool) -> f64 {
         let task = self.experiment.task();
-        if let Some(mdp) = self.mdp {
+        if let Some((mdp, optimum)) = self.mdp.zip(self.experiment.optimum()) {
+            if mdp.states().saturating_mul(task.spec().horizon()) > QUICK_TO_SOLVE && optimum < 0.0
+            {
+                let estimate = task.score().mean(&mut self.runner, agent, 10);
+                if estimate < 2.0 * optimum {
+                    return estimate;
+                }
+            }
             let policy: Vec<usize> = (0..mdp.states())
                 .map(|state| agent.act_greedily(mdp.state(state), 0, &mut self.rng))
                 .collect();

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use demoshape::Progress;
+use demoshape::Monitor;
 use demoshape::experiments::{self, Error};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// What long work reports to. The bar shows only on a terminal.
 pub(crate) struct Watch {
-    pub(crate) progress: Progress,
+    pub(crate) monitor: Monitor,
     bar: ProgressBar,
     /// What was done before the stage on show.
     earlier: AtomicU64,
@@ -28,7 +28,7 @@ pub(crate) struct Watch {
 impl Watch {
     /// Starts the bar again, for a stage with this `total` budget.
     pub(crate) fn stage(&self, name: &str, total: u64) {
-        self.earlier.store(self.progress.done(), Relaxed);
+        self.earlier.store(self.monitor.done(), Relaxed);
         self.bar.set_message(name.to_owned());
         self.bar.set_length(total);
         self.bar.reset();
@@ -37,9 +37,9 @@ impl Watch {
     fn follow(&self, ended: mpsc::Receiver<()>) {
         let mut asked_at = None;
         while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-            self.bar.set_position(self.progress.done().saturating_sub(self.earlier.load(Relaxed)));
+            self.bar.set_position(self.monitor.done().saturating_sub(self.earlier.load(Relaxed)));
             if signals::received() {
-                self.progress.stop();
+                self.monitor.stop();
                 if asked_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
                     signals::release();
                 }
@@ -56,7 +56,7 @@ pub(crate) fn watched<T>(
 ) -> Result<T> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);
-    let watch = Watch { progress: Progress::default(), bar, earlier: AtomicU64::new(0) };
+    let watch = Watch { monitor: Monitor::default(), bar, earlier: AtomicU64::new(0) };
     signals::catch()?;
     let result = thread::scope(|scope| {
         let (_working, ended) = mpsc::channel();

@@ -4,5 +4,5 @@ pub use demoshape_agents as agents;
 pub use demoshape_core::*;
 pub use demoshape_demonstrations::{self as demonstrations, Demonstrations, load};
 pub use demoshape_environments as environments;
-pub use demoshape_experiments::{self as experiments, Config, Experiment, Progress, Recipe, Task};
+pub use demoshape_experiments::{self as experiments, Config, Experiment, Monitor, Recipe, Task};
 pub use demoshape_potentials::{self as potentials, Potential};

@@ -37,7 +37,7 @@ pub enum Error {
         /// When it was noticed.
         steps: u64,
     },
-    /// [`Progress::stop`](crate::Progress::stop) was called.
+    /// [`Monitor::stop`](crate::Monitor::stop) was called.
     #[error("stopped before the end")]
     Stopped,
     /// An agent cannot be made.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::evaluation::Exact;
 use crate::{
-    Budget, Comparison, Config, Error, Method, Progress, Recipe, Result, Run, Task, tuning,
+    Budget, Comparison, Config, Error, Method, Monitor, Recipe, Result, Run, Task, tuning,
 };
 
 const MAX_SEEDS: usize = 10_000;
@@ -152,8 +152,8 @@ impl Experiment {
     }
 
     /// Runs every job on rayon's threads. The result does not depend on their number.
-    pub fn compare(&self, progress: &Progress) -> Result<Comparison> {
-        self.compare_with(|method, seed| self.run(method, seed, progress))
+    pub fn compare(&self, monitor: &Monitor) -> Result<Comparison> {
+        self.compare_with(|method, seed| self.run(method, seed, monitor))
     }
 
     /// Like [`Self::compare`], but `run` does each job, so that it can keep finished ones.

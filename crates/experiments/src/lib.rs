@@ -32,6 +32,6 @@ pub use method::Method;
 pub use method_audit::{MethodAudit, Mistake};
 pub use parts::fixed_potential;
 pub use recipe::Recipe;
-pub use run::{Point, Progress, Run, Tally, Trainee};
+pub use run::{Monitor, Point, Run, Tally, Trainee};
 pub use task::{Budget, Score, Task};
 pub use verdict::{Outcome, Verdict};

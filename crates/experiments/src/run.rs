@@ -18,17 +18,17 @@ pub(crate) const RECORDING: u64 = 2;
 const HOLD_STEPS: u64 = 5_000;
 const HOLD_EVALUATIONS: usize = 3;
 
-/// The steps between looks at [`Progress`].
+/// The steps between looks at [`Monitor`].
 const STRETCH: u64 = 16_384;
 
 /// Lets another thread watch a run, and stop it.
 #[derive(Debug, Default)]
-pub struct Progress {
+pub struct Monitor {
     done: AtomicU64,
     stopped: AtomicBool,
 }
 
-impl Progress {
+impl Monitor {
     /// The budget spent so far by all runs together: steps, or episodes.
     pub fn done(&self) -> u64 {
         self.done.load(Relaxed)
@@ -136,7 +136,7 @@ impl Experiment {
     }
 
     /// Trains and evaluates one method on one seed.
-    pub fn run(&self, method: &str, seed: u64, progress: &Progress) -> Result<Run> {
+    pub fn run(&self, method: &str, seed: u64, monitor: &Monitor) -> Result<Run> {
         let recipe = self.recipe(method)?;
         let (mut agent, mut runner) = (recipe.agent(self)?, self.runner(seed));
         let mut evaluator = Evaluator::new(self, seed, recipe.reads_the_clock());
@@ -159,8 +159,8 @@ impl Experiment {
                 agent.train(&mut runner, self.task().score, &mut tally, steps, episodes);
                 let now =
                     if let Budget::Steps(_) = budget { tally.steps } else { runner.episodes() };
-                progress.advance(now - std::mem::replace(&mut spent, now));
-                if progress.is_stopped() {
+                monitor.advance(now - std::mem::replace(&mut spent, now));
+                if monitor.is_stopped() {
                     return Err(Error::Stopped);
                 }
                 if agent.has_diverged() || !(tally.returns + tally.current).is_finite() {
@@ -177,8 +177,8 @@ impl Experiment {
             });
             steps_to_target = steps_to_target.or_else(|| self.held_since(&curve, spent == total));
         }
-        progress.advance(total - spent);
-        if progress.is_stopped() {
+        monitor.advance(total - spent);
+        if monitor.is_stopped() {
             return Err(Error::Stopped);
         }
         Ok(Run {

@@ -7,7 +7,7 @@ use demoshape_demonstrations::container::{self, Kind};
 use demoshape_demonstrations::{Error as FileError, write_file};
 use twox_hash::XxHash3_128;
 
-use crate::{Budget, Comparison, Config, Experiment, Progress, Result, Run};
+use crate::{Budget, Comparison, Config, Experiment, Monitor, Result, Run};
 
 const RUN: Kind = Kind::new("run", 1);
 
@@ -44,7 +44,7 @@ impl Store {
     }
 
     /// [`Experiment::compare`], which skips the runs that are here and keeps each one that ends.
-    pub fn compare(&self, experiment: &Experiment, progress: &Progress) -> Result<Comparison> {
+    pub fn compare(&self, experiment: &Experiment, monitor: &Monitor) -> Result<Comparison> {
         let path_of = self.paths(experiment)?;
         let (Budget::Steps(budget) | Budget::Episodes(budget)) = experiment.budget();
         experiment.compare_with(|method, seed| {
@@ -53,10 +53,10 @@ impl Store {
             if let Ok(run) = container::read::<Run>(&path, RUN)
                 && (run.method.as_str(), run.seed) == (method, seed)
             {
-                progress.advance(budget);
+                monitor.advance(budget);
                 return Ok(run);
             }
-            let run = experiment.run(method, seed, progress)?;
+            let run = experiment.run(method, seed, monitor)?;
             container::write(&path, true, RUN, &run)?;
             Ok(run)
         })
@@ -117,10 +117,10 @@ mod tests {
     fn a_kept_run_is_read_and_not_run_again() {
         let folder = tempfile::tempdir().unwrap();
         let (store, experiment) = (Store::open(&folder).unwrap(), experiment(&[]));
-        let first = store.compare(&experiment, &Progress::default()).unwrap();
-        assert_eq!(first, experiment.compare(&Progress::default()).unwrap());
-        // No run can end under a progress that has been stopped.
-        let stopped = Progress::default();
+        let first = store.compare(&experiment, &Monitor::default()).unwrap();
+        assert_eq!(first, experiment.compare(&Monitor::default()).unwrap());
+        // No run can end under a monitor that has been stopped.
+        let stopped = Monitor::default();
         stopped.stop();
         assert_eq!(store.compare(&experiment, &stopped).unwrap(), first);
         assert_eq!(stopped.done(), 600);
@@ -130,18 +130,18 @@ mod tests {
     fn a_damaged_or_misplaced_run_is_run_again() {
         let folder = tempfile::tempdir().unwrap();
         let (store, experiment) = (Store::open(&folder).unwrap(), experiment(&[]));
-        let first = store.compare(&experiment, &Progress::default()).unwrap();
+        let first = store.compare(&experiment, &Monitor::default()).unwrap();
         let [one, other] = [0, 1].map(|seed| store.paths(&experiment).unwrap()("similarity", seed));
         fs::copy(&one, other).unwrap();
         fs::write(one, "damaged").unwrap();
-        assert_eq!(store.compare(&experiment, &Progress::default()).unwrap(), first);
+        assert_eq!(store.compare(&experiment, &Monitor::default()).unwrap(), first);
     }
 
     #[test]
     fn runs_are_shared_just_when_nothing_that_fixes_them_differs() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(&folder).unwrap();
-        store.compare(&experiment(&[]), &Progress::default()).unwrap();
+        store.compare(&experiment(&[]), &Monitor::default()).unwrap();
         for (change, kept) in [
             (("seeds", "5"), 2),
             (("methods", "plain,similarity"), 2),

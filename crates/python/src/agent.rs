@@ -58,7 +58,7 @@ impl Agent {
         watch.report_to(report);
         let trained = watch.run(py, *is_python, || {
             let mut agent = TrainedAgent::new(inner)?;
-            agent.train(inner.task(), inner.budget(), &watch.progress).map(|()| agent)
+            agent.train(inner.task(), inner.budget(), &watch.monitor).map(|()| agent)
         })?;
         Ok(Self::new(trained, *first_action))
     }
@@ -108,7 +108,7 @@ impl Agent {
         watch.run(py, task.is_python(), || {
             let task = task.watched(&watch);
             let mut runner = Runner::new(task.environment(), seed);
-            let each = (0..episodes).take_while(|_| !watch.progress.is_stopped());
+            let each = (0..episodes).take_while(|_| !watch.monitor.is_stopped());
             Ok(each.map(|_| task.score().mean(&mut runner, &mut &*self, 1)).sum::<f64>()
                 / episodes as f64)
         })

@@ -76,7 +76,7 @@ impl Experiment {
     ) -> PyResult<Vec<String>> {
         self.watch.report_to(report);
         let run =
-            |(method, seed): &(String, u64)| self.inner.run(method, *seed, &self.watch.progress);
+            |(method, seed): &(String, u64)| self.inner.run(method, *seed, &self.watch.monitor);
         let runs: Vec<_> = self.watch.run(py, self.is_python, || {
             if self.is_python {
                 return jobs.iter().map(run).collect();

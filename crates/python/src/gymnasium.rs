@@ -75,7 +75,7 @@ impl Gymnasium {
         state: &mut [f64],
         call: impl for<'py> FnOnce(&Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, T)>,
     ) -> Option<T> {
-        if self.watch.progress.is_stopped() {
+        if self.watch.monitor.is_stopped() {
             return None;
         }
         let result = Python::attach(|py| {

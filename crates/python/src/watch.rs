@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use demoshape::{Progress, experiments};
+use demoshape::{Monitor, experiments};
 use pyo3::prelude::*;
 
 use crate::error::experiment_error;
@@ -15,7 +15,7 @@ const TICK: Duration = Duration::from_millis(50);
 /// A run's progress, and the first exception that was raised during it.
 #[derive(Default)]
 pub(crate) struct Watch {
-    pub(crate) progress: Progress,
+    pub(crate) monitor: Monitor,
     /// Is called now and then with the budget spent.
     report: OnceLock<Py<PyAny>>,
     exception: Mutex<Option<PyErr>>,
@@ -32,13 +32,13 @@ impl Watch {
 
     /// Stops the run, and keeps `exception` to raise when it has unwound.
     pub(crate) fn fail(&self, exception: PyErr) {
-        self.progress.stop();
+        self.monitor.stop();
         self.exception.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(exception);
     }
 
     /// Looks for Ctrl-C, and reports.
     pub(crate) fn tick(&self, py: Python<'_>) {
-        let report = |report: &Py<PyAny>| report.call1(py, (self.progress.done(),)).map(drop);
+        let report = |report: &Py<PyAny>| report.call1(py, (self.monitor.done(),)).map(drop);
         if let Err(exception) =
             py.check_signals().and_then(|()| self.report.get().map_or(Ok(()), report))
         {

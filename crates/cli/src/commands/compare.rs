@@ -49,7 +49,7 @@ impl Compare {
                 Some(folder) => self.keep(&experiment, folder),
                 None => self.print(&watched(advice(false), |watch| {
                     begin(watch, &experiment);
-                    experiment.compare(&watch.progress)
+                    experiment.compare(&watch.monitor)
                 })?),
             }
         })
@@ -66,7 +66,7 @@ impl Compare {
         }
         let comparison = watched(advice(true), |watch| {
             begin(watch, experiment);
-            store.compare(experiment, &watch.progress)
+            store.compare(experiment, &watch.monitor)
         })?;
         // The result is worth having even if the report cannot be written, and the other way round.
         let written = report::write(experiment, &comparison, folder, self.force);

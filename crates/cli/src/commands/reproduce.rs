@@ -54,7 +54,7 @@ impl Reproduce {
             let text = threads.run(|| {
                 watched(advice(options.out.is_some()), |watch| {
                     let on_stage = |title: &str, total| watch.stage(title, total);
-                    reproduce::run(name, &options, &watch.progress, &on_stage)
+                    reproduce::run(name, &options, &watch.monitor, &on_stage)
                 })
             })?;
             print(format_args!("{}{text}", if index > 0 { "\n\n" } else { "" }))?;

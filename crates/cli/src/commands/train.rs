@@ -61,7 +61,7 @@ impl Train {
         watched(&format!("the agent is saved: go on with --resume {file}"), |watch| {
             let (Budget::Steps(length) | Budget::Episodes(length)) = total;
             watch.stage(task.spec().name(), length);
-            agent.train_and_save(&task, total, &watch.progress, &self.save, overwrite)
+            agent.train_and_save(&task, total, &watch.monitor, &self.save, overwrite)
         })?;
 
         let (method, name) = (agent.method().name(), task.spec().name());

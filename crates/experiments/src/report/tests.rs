@@ -4,14 +4,14 @@ use demoshape_agents::Prior;
 use demoshape_demonstrations::Demonstrations;
 
 use super::*;
-use crate::{Config, Method, Progress, Recipe, Task};
+use crate::{Config, Method, Monitor, Recipe, Task};
 
 pub(crate) fn experiment(task: &str, settings: &str) -> Experiment {
     Experiment::new(Config::from_toml(settings).unwrap().or(Config::of_task(task))).unwrap()
 }
 
 pub(crate) fn compared(experiment: &Experiment) -> Comparison {
-    experiment.compare(&Progress::default()).unwrap()
+    experiment.compare(&Monitor::default()).unwrap()
 }
 
 /// Each text of an SVG file, which must be well formed.

@@ -21,15 +21,15 @@ pub(super) fn by_trained_agents(
     seeds: usize,
 ) -> Result<Vec<Demonstrations>> {
     let experiment = Experiment::new(config(task, &[Method::Plain], seeds))?;
-    let (episodes, progress) = (experiment.config().episodes.unwrap_or(1), suite.progress);
+    let (episodes, monitor) = (experiment.config().episodes.unwrap_or(1), suite.monitor);
     suite.begin("training the demonstrators", episodes * seeds as u64);
     let demonstrate = |seed| {
         let mut agent = experiment.recipe(Method::Plain.name())?.agent(&experiment)?;
         let mut runner = experiment.runner(FIRST_TEACHER + seed);
         for _ in 0..episodes {
             runner.episode(&mut *agent);
-            progress.advance(1);
-            if progress.is_stopped() {
+            monitor.advance(1);
+            if monitor.is_stopped() {
                 return Err(Error::Stopped);
             }
         }

@@ -12,7 +12,7 @@ mod tests;
 use std::path::PathBuf;
 
 use crate::report::Page;
-use crate::{Error, Progress, Result};
+use crate::{Error, Monitor, Result};
 use suite::Suite;
 
 type Reproduction = fn(&mut Suite<'_>) -> Result<Page>;
@@ -55,16 +55,16 @@ pub struct Options {
 ///
 /// With [`Options::out`], it writes `report.html`, each figure as SVG and `numbers.json` into the
 /// folder `name` there. Each stage begins with a call of `on_stage`, with its title and the amount
-/// by which it will advance `progress`.
+/// by which it will advance `monitor`.
 pub fn run(
     name: &str,
     options: &Options,
-    progress: &Progress,
+    monitor: &Monitor,
     on_stage: &dyn Fn(&str, u64),
 ) -> Result<String> {
     let found = ALL.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     let (name, reproduction) = found.ok_or_else(|| Error::unknown("reproduction", name, NAMES))?;
-    let mut suite = Suite::new(name, options, progress, on_stage)?;
+    let mut suite = Suite::new(name, options, monitor, on_stage)?;
     let page = reproduction(&mut suite)?;
     suite.finish(page)
 }

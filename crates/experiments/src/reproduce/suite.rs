@@ -10,13 +10,13 @@ use crate::comparison::Samples;
 use crate::report::{Page, write_json};
 use crate::statistics::mean;
 use crate::store::Store;
-use crate::{Budget, Comparison, Config, Experiment, Method, Progress, Result, Summary};
+use crate::{Budget, Comparison, Config, Experiment, Method, Monitor, Result, Summary};
 
 /// A reproduction under way.
 pub(super) struct Suite<'a> {
     name: &'a str,
     pub(super) options: &'a Options,
-    pub(super) progress: &'a Progress,
+    pub(super) monitor: &'a Monitor,
     on_stage: &'a dyn Fn(&str, u64),
     store: Option<(PathBuf, Store)>,
     stages: Vec<Stage>,
@@ -42,12 +42,12 @@ impl<'a> Suite<'a> {
     pub(super) fn new(
         name: &'a str,
         options: &'a Options,
-        progress: &'a Progress,
+        monitor: &'a Monitor,
         on_stage: &'a dyn Fn(&str, u64),
     ) -> Result<Self> {
         let folder = options.out.as_ref().map(|out| out.join(name));
         let store = folder.map(|it| Store::open(&it).map(|store| (it, store))).transpose()?;
-        Ok(Self { name, options, progress, on_stage, store, stages: Vec::new() })
+        Ok(Self { name, options, monitor, on_stage, store, stages: Vec::new() })
     }
 
     /// One of two choices, as this is a full run or a quick one.
@@ -55,7 +55,7 @@ impl<'a> Suite<'a> {
         if self.options.quick { quick } else { full }
     }
 
-    /// Announces a stage that will advance the progress by `total`.
+    /// Announces a stage that will advance the monitor by `total`.
     pub(super) fn begin(&self, title: &str, total: u64) {
         (self.on_stage)(&format!("{}: {title}", self.name), total);
     }
@@ -71,10 +71,10 @@ impl<'a> Suite<'a> {
             budget * experiment.jobs().len() as u64
         };
         self.begin(title, experiments.iter().map(total).sum());
-        let (store, progress) = (&self.store, self.progress);
+        let (store, monitor) = (&self.store, self.monitor);
         let parts = experiments.par_iter().with_max_len(1).map(|experiment| match store {
-            Some((_, store)) => store.compare(experiment, progress),
-            None => experiment.compare(progress),
+            Some((_, store)) => store.compare(experiment, monitor),
+            None => experiment.compare(monitor),
         });
         parts.collect()
     }

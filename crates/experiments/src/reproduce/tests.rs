@@ -27,7 +27,7 @@ pub(super) fn scoring(methods: &[(&str, [f64; 2])]) -> Comparison {
 
 fn refusal(name: &str, options: &Options) -> String {
     let on_stage = |title: &str, _| panic!("{title} began");
-    run(name, options, &Progress::default(), &on_stage).unwrap_err().to_string()
+    run(name, options, &Monitor::default(), &on_stage).unwrap_err().to_string()
 }
 
 #[test]
@@ -48,13 +48,10 @@ fn a_recording_of_another_task_is_refused_before_anything_runs() {
 
 #[test]
 fn every_reproduction_can_be_stopped() {
-    let (progress, options) = (Progress::default(), Options { quick: true, ..Options::default() });
-    progress.stop();
+    let (monitor, options) = (Monitor::default(), Options { quick: true, ..Options::default() });
+    monitor.stop();
     for name in NAMES {
-        assert!(
-            matches!(run(name, &options, &progress, &|_, _| ()), Err(Error::Stopped)),
-            "{name}"
-        );
+        assert!(matches!(run(name, &options, &monitor, &|_, _| ()), Err(Error::Stopped)), "{name}");
     }
 }
 
@@ -63,16 +60,16 @@ fn a_stage_pools_its_seeds_and_starting_again_skips_them() {
     let folder = tempfile::tempdir().unwrap();
     let options = Options { out: Some(folder.path().into()), ..Options::default() };
     let attempt = |is_stopped: bool| {
-        let (progress, total) = (Progress::default(), Cell::new(0));
+        let (monitor, total) = (Monitor::default(), Cell::new(0));
         if is_stopped {
-            progress.stop();
+            monitor.stop();
         }
         let on_stage = |_: &str, amount| total.set(amount);
-        let mut suite = Suite::new("trial", &options, &progress, &on_stage).unwrap();
+        let mut suite = Suite::new("trial", &options, &monitor, &on_stage).unwrap();
         let copy =
             |seed| experiment("gridworld", &format!("seed = {seed}\nseeds = 1\nsteps = 300"));
         let comparison = suite.compare("stage", &[0, 1, 2].map(copy)).unwrap();
-        assert_eq!(progress.done(), total.get());
+        assert_eq!(monitor.done(), total.get());
         let page =
             Page { title: "trial".into(), introduction: String::new(), sections: Vec::new() };
         suite.finish(page).unwrap();

@@ -2,14 +2,14 @@
 //!
 //! ```
 //! use demoshape_experiments::training::TrainedAgent;
-//! use demoshape_experiments::{Budget, Config, Experiment, Progress};
+//! use demoshape_experiments::{Budget, Config, Experiment, Monitor};
 //!
 //! let experiment = Experiment::new(Config::of_task("cliffwalk"))?;
 //! let mut agent = TrainedAgent::new(&experiment)?;
-//! agent.train(experiment.task(), Budget::Steps(5_000), &Progress::default())?;
+//! agent.train(experiment.task(), Budget::Steps(5_000), &Monitor::default())?;
 //!
 //! let mut copy = TrainedAgent::from_bytes(&agent.to_bytes()?)?;
-//! copy.train(experiment.task(), Budget::Steps(8_000), &Progress::default())?;
+//! copy.train(experiment.task(), Budget::Steps(8_000), &Monitor::default())?;
 //! assert!(copy.steps() >= 8_000);
 //! # Ok::<(), demoshape_experiments::Error>(())
 //! ```
@@ -28,7 +28,7 @@ use demoshape_demonstrations::Demonstrations;
 
 use crate::run::TRAINING;
 use crate::store::check_writable;
-use crate::{Budget, Config, Error, Experiment, Method, Progress, Result, Tally, Task, Trainee};
+use crate::{Budget, Config, Error, Experiment, Method, Monitor, Result, Tally, Task, Trainee};
 pub(crate) use shape::Shape;
 
 /// The least time between checkpoints.
@@ -109,9 +109,9 @@ impl TrainedAgent {
     /// Trains to the first episode end at or after `total`, which counts earlier training too.
     /// The result is the same however often the training was stopped, saved and loaded.
     ///
-    /// After [`Progress::stop`] it ends the episode under way, and gives [`Error::Stopped`].
-    pub fn train(&mut self, task: &Task, total: Budget, progress: &Progress) -> Result<()> {
-        self.train_and(task, total, progress, |_| Ok(()))
+    /// After [`Monitor::stop`] it ends the episode under way, and gives [`Error::Stopped`].
+    pub fn train(&mut self, task: &Task, total: Budget, monitor: &Monitor) -> Result<()> {
+        self.train_and(task, total, monitor, |_| Ok(()))
     }
 
     /// Like [`Self::train`], and saves to `path` every few seconds, at the end, and when stopped.
@@ -120,13 +120,13 @@ impl TrainedAgent {
         &mut self,
         task: &Task,
         total: Budget,
-        progress: &Progress,
+        monitor: &Monitor,
         path: &Path,
         mut overwrite: bool,
     ) -> Result<()> {
         check_writable(path, overwrite)?;
         let mut due = Instant::now() + CHECKPOINTS_APART;
-        let ended = self.train_and(task, total, progress, |agent| {
+        let ended = self.train_and(task, total, monitor, |agent| {
             let now = Instant::now();
             if now >= due {
                 agent.save(path, std::mem::replace(&mut overwrite, true))?;
@@ -144,7 +144,7 @@ impl TrainedAgent {
         &mut self,
         task: &Task,
         total: Budget,
-        progress: &Progress,
+        monitor: &Monitor,
         mut between_episodes: impl FnMut(&Self) -> Result<()>,
     ) -> Result<()> {
         self.check_fits(task.spec())?;
@@ -163,11 +163,11 @@ impl TrainedAgent {
         let mut counted = 0;
         loop {
             let spent = most.min(if is_steps { self.steps } else { self.episodes });
-            progress.advance(spent - std::mem::replace(&mut counted, spent));
+            monitor.advance(spent - std::mem::replace(&mut counted, spent));
             if spent == most {
                 return Ok(());
             }
-            if progress.is_stopped() {
+            if monitor.is_stopped() {
                 return Err(Error::Stopped);
             }
             between_episodes(self)?;

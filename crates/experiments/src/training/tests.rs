@@ -37,7 +37,7 @@ fn experiment(method: Method) -> Experiment {
 
 fn trained(method: Method, total: Budget) -> TrainedAgent {
     let mut agent = TrainedAgent::new(&experiment(method)).unwrap();
-    agent.train(&corridor(0.0), total, &Progress::default()).unwrap();
+    agent.train(&corridor(0.0), total, &Monitor::default()).unwrap();
     agent
 }
 
@@ -70,7 +70,7 @@ fn acting_between_two_stretches_of_training_does_not_change_its_course() {
     for &method in Method::ALL {
         let mut agent = trained(method, Budget::Episodes(2));
         agent.act(&[3.0], 0, &mut Rng::new(0));
-        agent.train(&corridor(0.0), Budget::Episodes(9), &Progress::default()).unwrap();
+        agent.train(&corridor(0.0), Budget::Episodes(9), &Monitor::default()).unwrap();
         let unbroken = trained(method, Budget::Episodes(9));
         assert_eq!(agent.steps(), unbroken.steps(), "{method}");
     }
@@ -82,8 +82,8 @@ fn an_agent_that_diverges_is_never_saved() {
     let path = folder.path().join("a.agent");
     for prize in [1e300, f64::NAN] {
         let mut agent = trained(Method::Plain, Budget::Steps(1));
-        let (task, progress) = (corridor(prize), Progress::default());
-        let ended = agent.train_and_save(&task, Budget::Steps(500), &progress, &path, false);
+        let (task, monitor) = (corridor(prize), Monitor::default());
+        let ended = agent.train_and_save(&task, Budget::Steps(500), &monitor, &path, false);
         assert!(matches!(ended, Err(Error::Diverged { .. })));
         assert!(matches!(agent.save(&path, false), Err(Error::Diverged { .. })));
         assert!(agent.to_bytes().is_err() && !path.exists());

@@ -51,3 +51,12 @@ fn an_audit_that_cannot_be_made_says_why() {
         "state and action",
     );
 }
+
+#[test]
+fn pairs_of_state_and_time_are_called_so_whatever_the_verdict() {
+    let user = User::new();
+    for (method, is_timed) in [("d-shape", true), ("manhattan", true), ("similarity", false)] {
+        let (text, _) = user.run(&format!("{MISLED} --set potential.scale=20 --method {method}"));
+        assert_eq!(text.contains("pairs of state and time (γ"), is_timed, "{text}");
+    }
+}

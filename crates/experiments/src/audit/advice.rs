@@ -51,7 +51,7 @@ impl<'a> Advice<'a> {
         let slips = [
             Slip::of_discount(self.gamma, gamma),
             is_left_in.then_some(Slip::TerminalPotential),
-            (!self.acts_with_potential).then_some(Slip::ActsWithoutPotential),
+            (!self.acts_with_potential).then_some(Slip::ActOnLearned),
         ];
         let potential_based = self.gamma == gamma && !is_left_in;
         let form = Form { potential_based, slips: slips.into_iter().flatten().collect() };

@@ -13,7 +13,9 @@ pub struct Audit {
     pub slips: Vec<Slip>,
     /// The discount of both problems.
     pub gamma: f64,
-    /// The states in which an agent can have to act: pairs of state and time, if time matters.
+    /// Whether the shaping depends on time, so that the counts are of pairs of state and time.
+    pub timed: bool,
+    /// The states in which an agent can have to act.
     pub states: usize,
     /// Those of them in which the shaping favours an action that is not optimal.
     pub changed_states: usize,
@@ -68,21 +70,20 @@ pub enum Slip {
     /// The bonus is Φ′ − Φ, though the learner discounts.
     GammaLeftOut,
     /// The bonus uses another discount than the learner's.
-    GammaMismatched {
+    WrongGamma {
         /// The discount in the bonus.
         gamma: f64,
     },
     /// Terminal states have a potential.
     TerminalPotential,
     /// The agent acts on Q̂, which tends to Q* − Φ.
-    ActsWithoutPotential,
+    ActOnLearned,
 }
 
 impl Slip {
     /// The slip of shaping with the discount `used`, where the learner's is `gamma`.
     pub(super) fn of_discount(used: f64, gamma: f64) -> Option<Self> {
-        let slip =
-            if used == 1.0 { Self::GammaLeftOut } else { Self::GammaMismatched { gamma: used } };
+        let slip = if used == 1.0 { Self::GammaLeftOut } else { Self::WrongGamma { gamma: used } };
         (used != gamma).then_some(slip)
     }
 }
@@ -90,14 +91,13 @@ impl Slip {
 impl Display for Audit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let Self { states, changed_states, gamma, .. } = self;
+        let unit = if self.timed { "pairs of state and time" } else { "states" };
         match &self.witness {
             None => writeln!(
                 out,
-                "The shaping keeps the optimal policy in all {states} states (γ = {gamma})."
+                "The shaping keeps the optimal policy in all {states} {unit} (γ = {gamma})."
             )?,
             Some(witness) => {
-                let unit =
-                    if witness.time.is_some() { "pairs of state and time" } else { "states" };
                 write!(
                     out,
                     "The shaping changes the optimal policy in {changed_states} of {states} "
@@ -171,13 +171,13 @@ impl Display for Slip {
             Self::GammaLeftOut => {
                 write!(out, "It fits a potential with γ left out: use γΦ(s′) − Φ(s).")
             }
-            Self::GammaMismatched { gamma } => {
+            Self::WrongGamma { gamma } => {
                 write!(out, "It fits a potential discounted by {gamma}: use the learner's γ.")
             }
             Self::TerminalPotential => {
                 write!(out, "It fits a potential left in at termination: use Φ = 0 there.")
             }
-            Self::ActsWithoutPotential => {
+            Self::ActOnLearned => {
                 write!(out, "The agent acts on Q̂, which learns Q* − Φ: act on Q̂ + Φ.")
             }
         }

@@ -45,7 +45,7 @@ pub(super) fn audit(
     };
     let witness = first.or(pass.worst_harm).map(|harm| play.witness(harm, first.is_some()));
     let counts = (layers.iter().map(|layer| layer.len()).sum(), pass.harms);
-    Audit::new(gamma, pass.form(), counts, witness, pass.tolerances)
+    Ok(Audit { timed: true, ..Audit::new(gamma, pass.form(), counts, witness, pass.tolerances)? })
 }
 
 /// The states in which an agent can have to act at each time, in order, if they are not too many.

@@ -125,6 +125,7 @@ impl Audit {
             potential_based,
             slips,
             gamma,
+            timed: false,
             states,
             changed_states,
             witness,

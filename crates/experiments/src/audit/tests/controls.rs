@@ -65,7 +65,7 @@ fn a_wrong_gamma_is_caught_and_named() {
 
     let mismatched = audit_step(&mdp, 0.99, sound(0.937, potential));
     assert!(!mismatched.preserves_optimal_policy);
-    assert_eq!(mismatched.slips, [Slip::GammaMismatched { gamma: 0.937 }]);
+    assert_eq!(mismatched.slips, [Slip::WrongGamma { gamma: 0.937 }]);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_terminal_potential_is_caught_and_named() {
         |used: f64| audit_step(&mdp, 0.99, |m| used * potential(m.next) - potential(m.state));
     assert!(!with(0.99).preserves_optimal_policy);
     assert_eq!(with(0.99).slips, [Slip::TerminalPotential]);
-    assert_eq!(with(0.9).slips, [Slip::GammaMismatched { gamma: 0.9 }, Slip::TerminalPotential]);
+    assert_eq!(with(0.9).slips, [Slip::WrongGamma { gamma: 0.9 }, Slip::TerminalPotential]);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn advice_is_caught_with_a_wrong_gamma_or_a_terminal_potential() {
     let potential = |state, action| -50.0 * distance(mdp.state(state), [9.0, 0.0]) + action as f64;
     let right = Advice::new(&potential, 0.99);
     for (advice, slip) in [
-        (Advice { gamma: 0.9, ..right }, Slip::GammaMismatched { gamma: 0.9 }),
+        (Advice { gamma: 0.9, ..right }, Slip::WrongGamma { gamma: 0.9 }),
         (Advice { zero_at_termination: false, ..right }, Slip::TerminalPotential),
     ] {
         let report = audit(&mdp, 0.99, Shaping::Advice(advice)).unwrap();
@@ -146,6 +146,6 @@ fn a_potential_that_follows_a_poor_demonstration_in_time_is_harmless() {
         assert!(report.preserves_optimal_policy && report.potential_based, "{report}");
     }
     assert_eq!(with(0.9, 1.0, 0.0).slips, [Slip::GammaLeftOut]);
-    assert_eq!(with(0.9, 0.8, 0.0).slips, [Slip::GammaMismatched { gamma: 0.8 }]);
+    assert_eq!(with(0.9, 0.8, 0.0).slips, [Slip::WrongGamma { gamma: 0.8 }]);
     assert_eq!(with(1.0, 1.0, 1.0).slips, [Slip::TerminalPotential]);
 }

@@ -3,7 +3,7 @@
 mod commands;
 mod options;
 mod output;
-pub mod play;
+mod play;
 mod progress;
 mod signals;
 

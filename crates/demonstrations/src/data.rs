@@ -37,7 +37,7 @@ impl TryFrom<Flat> for Demonstrations {
 
 impl Episode<'_> {
     /// Its actions or, without actions, its states less one.
-    pub(crate) fn steps(&self, state_dim: usize) -> usize {
+    pub fn steps(&self, state_dim: usize) -> usize {
         self.actions.map_or(self.states.len() / state_dim - 1, <[_]>::len)
     }
 
@@ -185,8 +185,16 @@ impl Demonstrations {
     }
 
     /// The states of all episodes, row after row.
-    pub(crate) fn all_states(&self) -> &[f64] {
+    pub fn states(&self) -> &[f64] {
         &self.0.states
+    }
+
+    /// Every state that has an action, row after row, and those actions.
+    pub fn pairs(&self) -> (Vec<f64>, &[usize]) {
+        let acted_in = self.episodes().flat_map(|episode| {
+            &episode.states[..episode.actions.unwrap_or_default().len() * self.state_dim()]
+        });
+        (acted_in.copied().collect(), &self.0.actions)
     }
 
     /// Demonstrations made of sound parts of these, which need no second check.

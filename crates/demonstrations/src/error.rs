@@ -11,7 +11,7 @@ pub enum Error {
     /// The system refused to read or write a file.
     #[error("cannot {verb} {}: {cause}", path.display())]
     Io {
-        /// `read` or `write`.
+        /// `read`, `write` or `remove`.
         verb: &'static str,
         /// The file.
         path: PathBuf,

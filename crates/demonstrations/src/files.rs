@@ -10,7 +10,7 @@ use crate::error::invalid;
 use crate::{Error, Result};
 
 /// The most bytes in a file, and in the numbers that are unpacked from one.
-pub const MAX_BYTES: u64 = 4_000_000_000;
+pub(crate) const MAX_BYTES: u64 = 4_000_000_000;
 
 pub(crate) fn check_size(bytes: u64, limit: u64) -> Result<()> {
     if bytes > limit {
@@ -51,6 +51,19 @@ pub fn write_file(
         io::ErrorKind::AlreadyExists => Error::Exists(path.into()),
         _ => Error::Io { verb: "write", path: path.into(), cause },
     })
+}
+
+/// Fails as [`write_file`] would, but changes nothing. Call it before work whose result goes there.
+pub fn check_writable(path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
+    let mut is_writable = false;
+    let abandoned = write_file(path, overwrite, |file| {
+        // A full disk shows only when a byte is written.
+        file.write_all(&[0])?;
+        file.flush()?;
+        is_writable = true;
+        Err(io::ErrorKind::Interrupted.into())
+    });
+    if is_writable { Ok(()) } else { abandoned }
 }
 
 fn replace(

@@ -60,7 +60,7 @@ impl<'a> Report<'a> {
     fn of(inspection: &'a Inspection) -> Self {
         let all = &inspection.demonstrations;
         let mut ranges = vec![None; all.state_dim()];
-        for state in all.all_states().chunks(all.state_dim()) {
+        for state in all.states().chunks(all.state_dim()) {
             ranges
                 .iter_mut()
                 .zip(state)

@@ -117,7 +117,7 @@ fn demonstrator_return(experiment: &Experiment) -> Option<f64> {
     let (spec, score) = (experiment.task().spec(), experiment.task().score());
     let mut returns: Vec<f64> = Vec::new();
     for episode in experiment.demonstrations().episodes() {
-        let steps = episode.actions.map_or(episode.states.len() / spec.state_dim() - 1, <[_]>::len);
+        let steps = episode.steps(spec.state_dim());
         if episode.end == Some(Status::Terminated) || steps >= spec.horizon() {
             returns.push(match score {
                 Score::Return => episode.rewards?.iter().sum(),
@@ -139,6 +139,18 @@ pub(crate) fn count(value: f64) -> String {
 pub(crate) fn figure(value: f64) -> String {
     let decimals = if value.abs() >= 10.0 { 1 } else { 3 };
     format!("{:.decimals$}", value + 0.0)
+}
+
+/// A table as lines of text: the first column to the left, and the others to the right.
+pub(crate) fn aligned(table: &[Vec<String>]) -> String {
+    let width = |at: usize| table.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
+    let pad = |(at, cell): (usize, &String)| match at {
+        0 => format!("{cell:<0$}", width(at)),
+        _ => format!("  {cell:>0$}", width(at)),
+    };
+    let lines: Vec<String> =
+        table.iter().map(|row| row.iter().enumerate().map(pad).collect()).collect();
+    lines.join("\n")
 }
 
 impl Summary {
@@ -199,16 +211,7 @@ impl fmt::Display for Summary {
             if levels.is_empty() { "" } else { ": " },
             levels.join(", ")
         )?;
-        let table = self.table();
-        let width =
-            |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        for row in &table {
-            write!(formatter, "{:<1$}", row[0], width(0))?;
-            for (column, cell) in row.iter().enumerate().skip(1) {
-                write!(formatter, "  {cell:>0$}", width(column))?;
-            }
-            writeln!(formatter)?;
-        }
+        writeln!(formatter, "{}", aligned(&self.table()))?;
         for method in &self.methods {
             if let Some(note) = &method.note {
                 write!(formatter, "\n{}: {note}\n", method.name)?;

@@ -60,7 +60,7 @@ impl Experiment {
         check(&config)?;
 
         let mut experiment = Self {
-            dimensions: Vec::new(),
+            dimensions: bounded(task.spec().dimensions(), demonstrations.states()),
             config,
             task,
             demonstrations,
@@ -69,8 +69,6 @@ impl Experiment {
             exact,
             tree: OnceLock::new(),
         };
-        experiment.dimensions =
-            bounded(experiment.task.spec().dimensions(), &experiment.demonstrated_states());
         let names = experiment.config.methods.iter().flatten();
         let methods = names.map(|name| name.parse()).collect::<Result<Vec<Method>>>()?;
         experiment.config.methods = Some(methods.iter().map(Method::to_string).collect());
@@ -157,7 +155,7 @@ impl Experiment {
     }
 
     /// Like [`Self::compare`], but `run` does each job, so that it can keep finished ones.
-    pub fn compare_with(
+    pub(crate) fn compare_with(
         &self,
         run: impl Fn(&str, u64) -> Result<Run> + Sync,
     ) -> Result<Comparison> {
@@ -167,7 +165,7 @@ impl Experiment {
     }
 
     pub(crate) fn demonstrated_states(&self) -> Vec<f64> {
-        self.demonstrations.episodes().flat_map(|episode| episode.states).copied().collect()
+        self.demonstrations.states().to_vec()
     }
 }
 

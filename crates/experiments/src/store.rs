@@ -1,13 +1,13 @@
 //! Finished runs kept on disk, so that long work can stop and start again.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use demoshape_demonstrations::container::{self, Kind};
-use demoshape_demonstrations::{Error as FileError, write_file};
+use demoshape_demonstrations::{Error as FileError, check_writable};
 use twox_hash::XxHash3_128;
 
-use crate::{Budget, Comparison, Config, Experiment, Monitor, Result, Run};
+use crate::{Comparison, Config, Experiment, Monitor, Result, Run};
 
 const RUN: Kind = Kind::new("run", 1);
 
@@ -46,14 +46,13 @@ impl Store {
     /// [`Experiment::compare`], which skips the runs that are here and keeps each one that ends.
     pub fn compare(&self, experiment: &Experiment, monitor: &Monitor) -> Result<Comparison> {
         let path_of = self.paths(experiment)?;
-        let (Budget::Steps(budget) | Budget::Episodes(budget)) = experiment.budget();
         experiment.compare_with(|method, seed| {
             let path = path_of(method, seed);
             // A file that is missing or damaged costs no more than its run.
             if let Ok(run) = container::read::<Run>(&path, RUN)
                 && (run.method.as_str(), run.seed) == (method, seed)
             {
-                monitor.advance(budget);
+                monitor.advance(experiment.budget().amount());
                 return Ok(run);
             }
             let run = experiment.run(method, seed, monitor)?;
@@ -84,19 +83,6 @@ impl Store {
             self.runs.join(format!("{fingerprint:032x}.run"))
         })
     }
-}
-
-/// Fails as [`write_file`] would, but changes nothing. Call it before work whose result goes there.
-pub fn check_writable(path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
-    let mut is_writable = false;
-    let abandoned = write_file(path, overwrite, |file| {
-        // A full disk shows only when a byte is written.
-        file.write_all(&[0])?;
-        file.flush()?;
-        is_writable = true;
-        Err(io::ErrorKind::Interrupted.into())
-    });
-    if is_writable { Ok(()) } else { Ok(abandoned?) }
 }
 
 #[cfg(test)]

@@ -13,6 +13,14 @@ pub enum Budget {
     Episodes(u64),
 }
 
+impl Budget {
+    /// The number of steps or episodes.
+    pub fn amount(self) -> u64 {
+        let (Self::Steps(amount) | Self::Episodes(amount)) = self;
+        amount
+    }
+}
+
 /// What is reported as an episode's return.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Score {

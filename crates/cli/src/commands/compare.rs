@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use demoshape::Experiment;
 use demoshape::experiments::store::Store;
-use demoshape::experiments::{Budget, Comparison, report};
+use demoshape::experiments::{Comparison, report};
 
 use crate::options::{self, Setup, method_help};
 use crate::output::{Format, say};
@@ -82,8 +82,7 @@ impl Compare {
 }
 
 fn begin(watch: &Watch, experiment: &Experiment) {
-    let (Budget::Steps(each) | Budget::Episodes(each)) = experiment.budget();
-    let total = each.saturating_mul(experiment.jobs().len() as u64);
+    let total = experiment.budget().amount().saturating_mul(experiment.jobs().len() as u64);
     watch.stage(experiment.task().spec().name(), total);
 }
 

@@ -3,8 +3,8 @@ use std::{env, io};
 
 use anyhow::{Result, anyhow};
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use demoshape::demonstrations::check_writable;
 use demoshape::environments::Script;
-use demoshape::experiments::store::check_writable;
 use demoshape::experiments::training::TrainedAgent;
 use demoshape::experiments::{Builtin, Error};
 use demoshape::{Config, Demonstrations, Task};

@@ -2,9 +2,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use demoshape::experiments::store::check_writable;
+use demoshape::demonstrations::check_writable;
+use demoshape::experiments::Method;
 use demoshape::experiments::training::TrainedAgent;
-use demoshape::experiments::{Budget, Method};
 use serde_json::json;
 
 use crate::options::{self, Setup, method_help, one_method};
@@ -59,8 +59,7 @@ impl Train {
 
         let file = self.save.display();
         watched(&format!("the agent is saved: go on with --resume {file}"), |watch| {
-            let (Budget::Steps(length) | Budget::Episodes(length)) = total;
-            watch.stage(task.spec().name(), length);
+            watch.stage(task.spec().name(), total.amount());
             agent.train_and_save(&task, total, &watch.monitor, &self.save, overwrite)
         })?;
 

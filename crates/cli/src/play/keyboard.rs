@@ -4,7 +4,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 /// A control of a task. Several keys may press it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Button {
+pub(crate) enum Button {
     /// ← or A.
     Left,
     /// → or D.
@@ -81,7 +81,7 @@ struct Press {
 /// from a tap, and a second key stops the first from repeating, so buttons are *sticky*: each acts
 /// until another replaces it. They are sticky too when play goes a step at a time.
 #[derive(Clone, Debug, Default)]
-pub struct Keyboard {
+pub(crate) struct Keyboard {
     /// The last press of each button, oldest first.
     presses: Vec<Press>,
     reports_releases: bool,
@@ -90,12 +90,12 @@ pub struct Keyboard {
 
 impl Keyboard {
     /// Whether buttons go on acting once they are let go.
-    pub fn is_sticky(&self) -> bool {
+    pub(crate) fn is_sticky(&self) -> bool {
         self.stepwise || !self.reports_releases
     }
 
     /// Of those `buttons` that are acting, the one that was pressed last.
-    pub fn latest(&self, buttons: &[Button]) -> Option<Button> {
+    pub(crate) fn latest(&self, buttons: &[Button]) -> Option<Button> {
         // A tap that falls between two steps still counts for one.
         let acting = |press: &&Press| self.is_sticky() || press.down || press.age == 0;
         let newest_first = self.presses.iter().rev().filter(acting);
@@ -103,12 +103,12 @@ impl Keyboard {
     }
 
     /// Whether `button` was pressed ahead of one of the last `steps` steps, this one included.
-    pub fn pressed_within(&self, button: Button, steps: usize) -> bool {
+    pub(crate) fn pressed_within(&self, button: Button, steps: usize) -> bool {
         self.presses.iter().any(|press| press.button == button && press.age < steps)
     }
 
     /// Whether `button` is held or, if buttons are sticky, was switched on by its last press.
-    pub fn is_on(&self, button: Button) -> bool {
+    pub(crate) fn is_on(&self, button: Button) -> bool {
         if self.is_sticky() {
             self.presses.iter().any(|press| press.button == button && press.on)
         } else {

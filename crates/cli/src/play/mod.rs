@@ -13,15 +13,15 @@ use std::io;
 use demoshape::demonstrations::{Demonstrations, Recorder};
 use demoshape::{Agent, Environment};
 
-pub use keyboard::{Button, Keyboard};
-pub use pace::Pace;
-pub use picture::{Color, Size};
+pub(crate) use keyboard::{Button, Keyboard};
+pub(crate) use pace::Pace;
+pub(crate) use picture::{Color, Size};
 use screen::Screen;
 use session::Session;
 
 /// A task that can be drawn, and played with the keyboard.
-pub trait Playable: Environment {
-    /// Its usual ticks a second.
+pub(crate) trait Playable: Environment {
+    /// Its usual steps a second.
     const SPEED: f64;
     /// Whether a person plays it a step at a time, unless they ask for a speed.
     const TAKES_TURNS: bool;
@@ -40,7 +40,7 @@ pub trait Playable: Environment {
 
 /// Why a task cannot be played or watched.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     /// The keyboard or the screen is not a terminal.
     #[error(
         "playing and watching need a terminal, and this is not one\n\
@@ -52,7 +52,7 @@ pub enum Error {
     Terminal(io::Error),
     /// A speed that is out of range, or is no number.
     #[error(
-        "the speed must be from {slowest} to {fastest} ticks a second, \
+        "the speed must be from {slowest} to {fastest} steps a second, \
          or 0 for a step at a time, but it is {0:?}",
         slowest = pace::SLOWEST,
         fastest = pace::FASTEST
@@ -71,7 +71,7 @@ pub enum Error {
 /// Quitting, a signal or the loss of the terminal ends the play early, and is no error. Signals stay
 /// caught afterwards, so that none can stop the caller from saving. Save before printing, since the
 /// terminal may be gone.
-pub fn record<T: Playable>(
+pub(crate) fn record<T: Playable>(
     environment: T,
     seed: u64,
     episodes: usize,
@@ -87,7 +87,7 @@ pub fn record<T: Playable>(
 
 /// Shows `agent` playing greedily, and gives the returns of the episodes that were watched to
 /// their end.
-pub fn watch<T: Playable>(
+pub(crate) fn watch<T: Playable>(
     environment: T,
     agent: &mut dyn Agent,
     seed: u64,

@@ -10,9 +10,9 @@ pub(super) const FASTEST: f64 = 1000.0;
 
 /// The speed at which play begins. The default is the task's own.
 ///
-/// It is parsed from a number of ticks a second, where 0 is a step at a time.
+/// It is parsed from a number of steps a second, where 0 is a step at a time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pace(Option<f64>);
+pub(crate) struct Pace(Option<f64>);
 
 impl FromStr for Pace {
     type Err = Error;

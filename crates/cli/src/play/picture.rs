@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-pub use ratatui::style::Color;
+pub(crate) use ratatui::style::Color;
 
 // Colours come from the fixed part of the 256-colour palette, which no theme changes.
 pub(super) const NIGHT: Color = Color::Indexed(233);
@@ -17,7 +17,7 @@ pub(super) const EARTH: Color = Color::Indexed(58);
 
 /// The size of a picture, in pixels.
 #[derive(Clone, Copy, Debug)]
-pub struct Size {
+pub(crate) struct Size {
     /// Across.
     pub width: i32,
     /// Down.

@@ -72,7 +72,7 @@ impl<T: Playable> Session<'_, T> {
             legend([quit, ("p", "start the clock"), ("enter", "one more step")])
         } else {
             let decimals = usize::from(self.clock.speed < 10.0);
-            let speed = format!("{:.decimals$} ticks a second", self.clock.speed);
+            let speed = format!("{:.decimals$} steps a second", self.clock.speed);
             legend([quit, ("p", "pause and step"), ("+ -", &speed)])
         }
     }

@@ -54,7 +54,7 @@ fn repair(
     let mut shifted = false;
     let tally = if let Some(model) = task.model() {
         *replay = format!("replayed row by row in {name}");
-        let dynamics = Dynamics::new(model, &spec, demonstrations.all_states());
+        let dynamics = Dynamics::new(model, &spec, demonstrations.states());
         let as_is = walk::walk(demonstrations, &dynamics, &spec, false);
         let moved = walk::looks_shifted(demonstrations, &dynamics)
             .then(|| walk::walk(demonstrations, &dynamics, &spec, true))

@@ -13,7 +13,7 @@ pub(super) fn rerun<'a>(
     task: &mut dyn Environment,
 ) -> Tally<'a> {
     let state_dim = demonstrations.state_dim();
-    let mut tolerance = rounding(task.spec(), demonstrations.all_states());
+    let mut tolerance = rounding(task.spec(), demonstrations.states());
     tolerance.iter_mut().for_each(|error| *error *= 2.0);
     let (mut state, mut next) = (vec![0.0; state_dim], vec![0.0; state_dim]);
     let mut tally = Tally::default();

@@ -35,7 +35,7 @@ pub(super) fn looks_shuffled(demonstrations: &Demonstrations) -> bool {
 /// Whether a rough path is suspect. Among whole numbers, which may be ids, a true episode can be
 /// as rough as a shuffle, so it is suspect only if nothing else speaks for it.
 pub(super) fn could_be_pairs(demonstrations: &Demonstrations, spec: Option<&Spec>) -> bool {
-    demonstrations.all_states().iter().take(SAMPLE).any(|value| value.fract() != 0.0)
+    demonstrations.states().iter().take(SAMPLE).any(|value| value.fract() != 0.0)
         || demonstrations.episodes().map(|episode| episode.end).eq([None])
             && spec.is_none_or(|spec| demonstrations.steps() > spec.horizon())
 }

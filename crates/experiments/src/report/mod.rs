@@ -51,7 +51,7 @@ pub fn html(experiment: &Experiment, comparison: &Comparison) -> Result<String> 
 /// | `experiment.toml` | the settings, with every default filled in |
 ///
 /// Each file is written whole or not at all. Unless `overwrite` is set, nothing is written if one
-/// of them exists with other content.
+/// of them exists with other content. The figures of a report that is replaced are removed.
 pub fn write(
     experiment: &Experiment,
     comparison: &Comparison,

@@ -1,14 +1,16 @@
 //! A page of titled sections, as HTML, as text and as files.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use demoshape_demonstrations::{Error as FileError, write_file};
+use demoshape_demonstrations::{Error as FileError, read_text, write_file};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::canvas::Figure;
 use crate::Result;
+use crate::comparison::aligned;
+use crate::config::MAX_TEXT;
 
 pub(super) const PAGE: &str = "report.html";
 
@@ -68,6 +70,7 @@ impl Page {
 
     /// Writes `others`, each figure and then the page. If any is in the way, none is written.
     /// A file that already holds the same bytes is not in the way, so equal work can start again.
+    /// The figures of a page that is replaced go with it.
     pub(crate) fn write(&self, folder: &Path, overwrite: bool, others: &[File<'_>]) -> Result<()> {
         let failed = |cause| FileError::Io { verb: "write", path: folder.into(), cause };
         let mut files = Vec::new();
@@ -79,17 +82,41 @@ impl Page {
         let figures = self.figures().map(|it| (format!("{}.svg", it.name), it.svg.clone()));
         let texts = figures.chain([(PAGE.into(), self.html())]);
         files.extend(texts.map(|(name, text)| (folder.join(name), text.into_bytes())));
+        let mut stale = figure_files(folder);
+        stale.retain(|old| files.iter().all(|(new, _)| new != old));
         files.retain(|(path, bytes)| !holds(path, bytes));
 
         if let Some((path, _)) = files.iter().rfind(|(path, _)| !overwrite && path.exists()) {
             return Err(FileError::Exists(path.clone()).into());
         }
         fs::create_dir_all(folder).map_err(failed)?;
+        for path in stale {
+            fs::remove_file(&path).map_err(|cause| FileError::Io {
+                verb: "remove",
+                path,
+                cause,
+            })?;
+        }
         for (path, bytes) in files {
             write_file(path, overwrite, |file| file.write_all(&bytes))?;
         }
         Ok(())
     }
+}
+
+fn embedded(name: &str, svg: &str) -> Markup {
+    html! { div.wide data-figure=(name) { (PreEscaped(svg)) } }
+}
+
+/// The files in `folder` that its page shows under their own names: not a user's edits or copies.
+fn figure_files(folder: &Path) -> Vec<PathBuf> {
+    let read = |path: &Path| path.is_file().then(|| read_text(path, MAX_TEXT).ok()).flatten();
+    let Some(page) = read(&folder.join(PAGE)) else { return Vec::new() };
+    let shown = |path: PathBuf| {
+        let name = path.file_name()?.to_str()?.strip_suffix(".svg")?;
+        page.contains(&embedded(name, &read(&path)?).into_string()).then_some(path)
+    };
+    fs::read_dir(folder).into_iter().flatten().filter_map(|it| shown(it.ok()?.path())).collect()
 }
 
 /// Whether `path` is a file of just these bytes.
@@ -115,8 +142,8 @@ impl Section {
                         tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
                     } }
                 }
-                @for Figure { svg, caption, .. } in &self.figures {
-                    figure { div.wide { (PreEscaped(svg)) } figcaption { (caption) } }
+                @for Figure { name, svg, caption } in &self.figures {
+                    figure { (embedded(name, svg)) figcaption { (caption) } }
                 }
                 @if let Some(listing) = &self.listing { pre { (listing) } }
             }
@@ -130,15 +157,7 @@ impl fmt::Display for Page {
         write!(formatter, "{}\n{}", self.title, self.introduction)?;
         for Section { title, verdict, table, .. } in &self.sections {
             if !table.is_empty() {
-                write!(formatter, "\n\n{title}\n")?;
-            }
-            let width =
-                |at: usize| table.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
-            for row in table {
-                write!(formatter, "\n{:<1$}", row[0], width(0))?;
-                for (column, cell) in row.iter().enumerate().skip(1) {
-                    write!(formatter, "  {cell:>0$}", width(column))?;
-                }
+                write!(formatter, "\n\n{title}\n\n{}", aligned(table))?;
             }
             if let Some(verdict) = verdict {
                 write!(formatter, "\n\n{verdict}")?;

@@ -62,6 +62,22 @@ fn a_file_in_the_way_stops_every_write() {
 }
 
 #[test]
+fn a_replaced_report_takes_its_figures_with_it_but_not_a_users_edits_or_copies() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(format!("{name}.svg"));
+    let report = |task| {
+        let experiment = experiment(task, "seeds = 1\nsteps = 200");
+        write(&experiment, &compared(&experiment), folder.path(), true).unwrap();
+    };
+    report("mountaincar");
+    fs::copy(path("visits"), path("copy")).unwrap();
+    fs::write(path("potentials"), "edited").unwrap();
+    report("cartpole");
+    let kept = ["visits", "copy", "potentials", "curves"].map(|name| path(name).exists());
+    assert_eq!(kept, [false, true, true, true]);
+}
+
+#[test]
 fn names_and_paths_stay_text() {
     let folder = tempfile::tempdir().unwrap();
     let settings = "seeds = 1\nsteps = 200\ntask.size = 4\nmethods = 'plain'";

@@ -24,10 +24,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use demoshape_core::{Agent, Rng, Runner, Spec};
-use demoshape_demonstrations::Demonstrations;
+use demoshape_demonstrations::{Demonstrations, check_writable};
 
 use crate::run::TRAINING;
-use crate::store::check_writable;
 use crate::{Budget, Config, Error, Experiment, Method, Monitor, Result, Tally, Task, Trainee};
 pub(crate) use shape::Shape;
 
@@ -148,7 +147,7 @@ impl TrainedAgent {
         mut between_episodes: impl FnMut(&Self) -> Result<()>,
     ) -> Result<()> {
         self.check_fits(task.spec())?;
-        let (Budget::Steps(most) | Budget::Episodes(most)) = total;
+        let most = total.amount();
         let is_steps = total == Budget::Steps(most);
         let config = Config {
             steps: is_steps.then_some(most),

@@ -2,6 +2,8 @@
 
 mod d_shape;
 mod features;
+mod guide;
+mod guided;
 mod learner;
 mod shaped;
 mod tree;

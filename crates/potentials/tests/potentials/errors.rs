@@ -89,3 +89,22 @@ fn a_bad_metric_names_its_fault() {
         );
     }
 }
+
+#[test]
+fn progress_and_advice_name_the_faults_of_their_demonstrations() {
+    let progress = |states: &[f64], rewards: &[f64], then, scales: &[f64]| {
+        Progress::new(&[Trajectory { states, rewards, then }], scales, Discount::new(1.0).unwrap())
+    };
+    assert_says(progress(&[], &[], None, &[1.0]), "the demonstration is empty");
+    assert_says(progress(&[0.0, 1.0], &[1.0], None, &[1.0]), "2 states and 1 rewards");
+    assert_says(progress(&[0.0], &[f64::NAN], None, &[1.0]), "finite reward");
+    assert_says(progress(&[0.0], &[1.0], Some(f64::INFINITY), &[1.0]), "finite reward");
+    assert_says(progress(&[f64::NAN], &[1.0], None, &[1.0]), "state 0 has NaN");
+    assert_says(progress(&[0.0], &[1.0], None, &[]), "at least one dimension");
+    for scale in [0.0, -1.0, f64::NAN] {
+        assert_says(progress(&[0.0], &[1.0], None, &[scale]), "must be positive");
+    }
+    assert_says(Advice::new(&[], &[1.0], &[], 2), "the demonstration is empty");
+    assert_says(Advice::new(&[0.0, 1.0], &[1.0], &[0], 2), "2 states but 1 actions");
+    assert_says(Advice::new(&[0.0], &[1.0], &[2], 2), "state 0 has action 2");
+}

@@ -1,5 +1,7 @@
 //! The public API, against hand-worked values.
 
+mod advice;
 mod errors;
 mod lookups;
+mod progress;
 mod shaping;

@@ -1,0 +1,183 @@
+//! Whatever the demonstration, a table ends at the optimum that the exact solver finds.
+
+use std::sync::Arc;
+
+use demoshape::agents::{
+    Demonstrated, Guide, Guided, Prior, QLearner, Settings, Shaped, StateShaping, Table,
+};
+use demoshape::demonstrations::record;
+use demoshape::environments::{Branch, Demonstrator, Gridworld, Mdp};
+use demoshape::potentials::{Covariance, Similarity};
+use demoshape::{Agent, Environment, Greedy, Policy, Rng, Runner, Status};
+use proptest::prelude::*;
+
+use crate::problem::Problem;
+use crate::seeded;
+
+/// A problem, with what it takes to learn it.
+#[derive(Clone, Debug)]
+pub(crate) struct Lesson {
+    pub(crate) problem: Problem,
+    pub(crate) settings: Settings,
+    steps: usize,
+    /// The most value that a greedy action may lose afterwards.
+    pub(crate) regret: f64,
+}
+
+impl Lesson {
+    /// Under chance the step size must fall, and some noise is always left.
+    fn stochastic(problem: Problem, lambda: f64) -> Self {
+        let settings =
+            Settings { alpha: 1.0, alpha_decay: 0.5, epsilon: 0.7, lambda, ..Settings::default() };
+        Self { problem, settings, steps: 150_000, regret: 0.05 }
+    }
+
+    /// Only each action's first branch, so that the very optimum is reached.
+    fn certain(problem: Problem, lambda: f64) -> Self {
+        let Problem { mdp, .. } = &problem;
+        let first = |s, a| vec![Branch { probability: 1.0, ..mdp.branches(s, a)[0] }];
+        let table: Vec<_> =
+            (0..mdp.states()).map(|s| (0..mdp.actions()).map(|a| first(s, a)).collect()).collect();
+        let mut starts = vec![0.0; mdp.states()];
+        mdp.starts().iter().for_each(|&(chance, state)| starts[state] = chance);
+        let problem = Problem { mdp: Mdp::new(&table, &starts, 1_000).unwrap(), ..problem };
+        let lesson = Self::stochastic(problem, lambda);
+        let settings = Settings { alpha_decay: 0.0, ..lesson.settings };
+        Self { settings, steps: 30_000, regret: 1e-6, ..lesson }
+    }
+
+    pub(crate) fn any() -> impl Strategy<Value = Self> {
+        let parts = (3..9_usize, 2..6_usize, 0.3..0.9, 0.0..0.8, any::<(u64, bool)>());
+        parts.prop_map(|(states, actions, gamma, lambda, (seed, is_certain))| {
+            let make = if is_certain { Self::certain } else { Self::stochastic };
+            make(Problem::new(states, actions, gamma, seed), lambda)
+        })
+    }
+
+    /// Episodes are short, so a learner that took truncation for termination would go wrong.
+    fn runner(&self) -> Runner<Mdp> {
+        Runner::new(self.problem.mdp.clone(), self.problem.seed).limited_to(8)
+    }
+
+    /// Trains `agent`, and returns the most value that its greedy action loses in any state.
+    pub(crate) fn regret_of(&self, mut agent: impl Agent) -> f64 {
+        let (mut runner, solution) = (self.runner(), self.problem.solution());
+        for _ in 0..self.steps {
+            runner.step(&mut agent);
+        }
+        let regret = |(state, _)| {
+            solution.regret(state, agent.act_greedily(&[state as f64], 0, &mut Rng::new(0)))
+        };
+        self.problem.pairs().into_iter().map(regret).fold(0.0, f64::max)
+    }
+
+    fn learner(&self, prior: Prior) -> QLearner<Table> {
+        self.problem.learner(self.settings, prior)
+    }
+
+    /// Five episodes of the policy that earns least.
+    fn worst_play(&self) -> Vec<Demonstrated> {
+        let Problem { mdp, gamma, .. } = &self.problem;
+        let worst = mdp.with_rewards(|_, _, it| -it.reward).unwrap().solve(*gamma).unwrap();
+        let mut player = Policy(|state: &[f64], _: &mut Rng| worst.policy()[state[0] as usize]);
+        let mut runner = self.runner();
+        (0..5).map(|_| episode(&mut runner, &mut player)).collect()
+    }
+
+    fn guided(&self, episodes: Vec<Demonstrated>) -> Guided<Table> {
+        let guide = Guide::new(episodes, self.problem.mdp.spec()).unwrap();
+        Guided::new(self.learner(Prior::None), Arc::new(guide)).unwrap()
+    }
+}
+
+fn episode(runner: &mut Runner<impl Environment>, player: &mut dyn Agent) -> Demonstrated {
+    let recording = record(runner, player, 1).unwrap();
+    let only = recording.episodes().next().unwrap();
+    Demonstrated {
+        states: only.states.into(),
+        actions: only.actions.map(Vec::from),
+        rewards: only.rewards.map(Vec::from),
+        terminated: only.end == Some(Status::Terminated),
+    }
+}
+
+/// The same episode, claiming to have ended in a great prize, which gets it followed.
+fn boastful(mut episode: Demonstrated) -> Demonstrated {
+    *episode.rewards.as_mut().unwrap().last_mut().unwrap() = 20.0;
+    Demonstrated { terminated: true, ..episode }
+}
+
+fn states_only(episode: Demonstrated) -> Demonstrated {
+    Demonstrated { actions: None, rewards: None, ..episode }
+}
+
+fn any_telling() -> impl Strategy<Value = fn(Demonstrated) -> Demonstrated> {
+    prop::sample::select(&[std::convert::identity, boastful, states_only][..])
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn similarity_to_the_worst_play_is_unlearned(lesson in Lesson::any()) {
+        let (mut states, mut actions) = (Vec::new(), Vec::new());
+        for episode in lesson.worst_play() {
+            states.extend(&episode.states[..episode.states.len() - 1]);
+            actions.extend(episode.actions.unwrap());
+        }
+        let (count, narrow) = (lesson.problem.mdp.actions(), Covariance::scalar(0.01).unwrap());
+        let advice = Arc::new(Similarity::new(&states, 1, &actions, count, &narrow).unwrap());
+        for prior in [Prior::Initial(advice.clone()), Prior::Added(advice)] {
+            prop_assert!(lesson.regret_of(lesson.learner(prior)) <= lesson.regret);
+        }
+        let nearness = Arc::new(Similarity::of_states(&states, 1, &narrow).unwrap());
+        let bonus = StateShaping::new(nearness).unwrap();
+        let shaped = Shaped { learner: lesson.learner(Prior::None), bonus };
+        prop_assert!(lesson.regret_of(shaped) <= lesson.regret);
+    }
+
+    #[test]
+    fn a_random_potential_is_unlearned(lesson in Lesson::any(), replay in 0..2_usize) {
+        let settings = Settings { replay, replay_capacity: 200, ..lesson.settings };
+        let prior = Prior::Added(lesson.problem.action_potential());
+        prop_assert!(lesson.regret_of(lesson.problem.learner(settings, prior)) <= lesson.regret);
+    }
+
+    #[test]
+    fn guided_finds_the_optimum_from_random_play(lesson in Lesson::any(), tell in any_telling()) {
+        let mut player = Policy(|_: &[f64], rng: &mut Rng| rng.below(lesson.problem.mdp.actions()));
+        let mut runner = lesson.runner();
+        let episodes = (0..5).map(|_| tell(episode(&mut runner, &mut player))).collect();
+        prop_assert!(lesson.regret_of(lesson.guided(episodes)) <= lesson.regret);
+    }
+
+    #[test]
+    fn guided_finds_the_optimum_from_worst_play(lesson in Lesson::any(), tell in any_telling()) {
+        let episodes = lesson.worst_play().into_iter().map(tell).collect();
+        prop_assert!(lesson.regret_of(lesson.guided(episodes)) <= lesson.regret);
+    }
+
+    /// On a grid nearness and moves mean something, so more of `guided` has a say.
+    #[test]
+    fn guided_finds_the_shortest_route_of_a_maze_from_any_play(
+        seed: u64,
+        kind in prop::sample::select(&Demonstrator::ALL[..]),
+        tell in any_telling(),
+    ) {
+        let maze = Gridworld::maze(7, seed).unwrap();
+        let (spec, mut script) = (maze.spec(), maze.demonstrator(kind));
+        let mut recording = Runner::new(maze.clone(), seed).limited_to(script.steps);
+        let guide = Guide::new(vec![tell(episode(&mut recording, &mut *script.agent))], spec);
+
+        let settings = Settings { alpha: 1.0, epsilon: 0.5, ..Settings::default() };
+        let table = Table::new(spec.dimensions()).unwrap();
+        let learner = QLearner::new(table, 4, settings, Prior::None).unwrap();
+        let mut agent = Guided::new(learner, Arc::new(guide.unwrap())).unwrap();
+        let mut runner = Runner::new(maze.clone(), !seed);
+        while runner.episodes() < 1_000 {
+            runner.step(&mut agent);
+        }
+        let optimum = Mdp::of(&maze).unwrap().best_return(spec.horizon());
+        prop_assert_eq!(runner.episode(&mut Greedy(&mut agent)), optimum);
+    }
+}

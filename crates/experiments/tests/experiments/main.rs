@@ -1,0 +1,12 @@
+//! How learning is measured and judged, on runs whose right answer is known.
+
+mod config;
+mod statistics;
+mod target;
+mod verdict;
+
+use demoshape_experiments::{Config, Experiment, Result};
+
+fn experiment(settings: &str) -> Result<Experiment> {
+    Experiment::new(Config::from_toml(settings)?)
+}

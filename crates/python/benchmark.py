@@ -1,9 +1,10 @@
 """Times the Python package: against its peers, and on inputs ten times as large.
 
-    pip install ./crates/python pykdtree
-    python crates/python/benchmark.py [lookups] [batches] [wrapper] [breadth]
+    pip install ./crates/python pykdtree pandas 'minari[hdf5]' pillow
+    python crates/python/benchmark.py [lookups] [batches] [wrapper] [loading] [breadth]
 
-Contenders take turns on one thread, and each figure is the best of its turns.
+Contenders take turns on one thread, and each figure is the best of its turns. It is processor
+time, unless another process takes part.
 """
 
 import json
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -24,17 +26,18 @@ import numpy as np
 import demoshape
 
 Job = Callable[[], object]
+Clock = Callable[[], float]
 WIDTH = 0.2
 
 
-def seconds(job: Job) -> float:
-    start = time.perf_counter()
+def seconds(job: Job, clock: Clock = time.process_time) -> float:
+    start = clock()
     job()
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def best(*jobs: Job, turns: int) -> list[float]:
-    return list(np.min([[seconds(job) for job in jobs] for _ in range(turns)], axis=0))
+def best(*jobs: Job, turns: int, clock: Clock = time.process_time) -> list[float]:
+    return list(np.min([[seconds(job, clock) for job in jobs] for _ in range(turns)], axis=0))
 
 
 def cartpole(steps: int) -> tuple[Any, Any]:
@@ -84,7 +87,7 @@ def batches() -> None:
             for _ in range(300):
                 print(file=rust.stdin, flush=True)
                 native = float(rust.stdout.readline())
-                turns.append((seconds(partial(phi, queries)), native))
+                turns.append((seconds(partial(phi, queries), time.perf_counter), native))
         own, native = 1e9 * np.min(turns, axis=0) / len(queries)
         print(f"{size} | {own:.0f} | {native:.0f} | {own / native:.2f}")
 
@@ -112,6 +115,58 @@ def wrapper() -> None:
                 turns.append(seconds(partial(play, env, actions)))
         bare, shaped = 1e6 * np.reshape(turns, (-1, 2)).min(axis=0) / len(actions)
         print(f"{demos.steps} | {bare:.2f} | {shaped:.2f} | {shaped / bare - 1:.0%}")
+
+
+def loading() -> None:
+    import minari
+    import pandas
+    from minari.data_collector import EpisodeBuffer
+
+    def numpy(path: Path) -> object:
+        with np.load(path) as arrays:
+            return dict(arrays)
+
+    episodes = demoshape.record("cartpole", "good", 400).to_episodes()
+    for episode in episodes:
+        episode["states"] = episode["states"].astype(np.float32)
+        episode["ends"] = np.arange(len(episode["actions"]))[::-1] == 0
+    arrays: dict[str, Any] = {
+        name: np.concatenate([it[key][: len(it["actions"])] for it in episodes])
+        for name, key in [("observations", "states"), ("timeouts", "ends")]
+        + [(key, key) for key in ["actions", "rewards"]]
+    }
+    table = pandas.DataFrame(arrays["observations"]).add_prefix("s")
+    table = table.assign(**{name: it for name, it in arrays.items() if it.ndim == 1})
+    buffers = [
+        EpisodeBuffer(
+            observations=it["states"],
+            actions=it["actions"],
+            rewards=it["rewards"],
+            terminations=np.zeros_like(it["ends"]),
+            truncations=it["ends"],
+        )
+        for it in episodes
+    ]
+    print(f"Loading {len(table)} steps, ms: file | demoshape | its own library | ratio")
+    with tempfile.TemporaryDirectory() as name, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        folder, os.environ["MINARI_DATASETS_PATH"] = Path(name), name
+        table.to_csv(folder / "pandas.csv", index=False)
+        np.savez(folder / "numpy.npz", **arrays)
+        np.savez_compressed(folder / "compressed.npz", **arrays)
+        minari.create_dataset_from_buffers("minari-v0", buffers, env="CartPole-v1")
+        peers: dict[str, Callable[[Path], object]] = {
+            "pandas.csv": pandas.read_csv,
+            "numpy.npz": numpy,
+            "compressed.npz": numpy,
+            "minari-v0": lambda path: list(minari.load_dataset(path.name).iterate_episodes()),
+        }
+        for file, read in peers.items():
+            assert demoshape.load(folder / file).steps == len(table)
+            own, peer = best(
+                *(partial(it, folder / file) for it in [demoshape.load, read]), turns=9
+            )
+            print(f"{file} | {1e3 * own:.1f} | {1e3 * peer:.1f} | {own / peer:.2f}")
 
 
 def entry_points(scale: int, folder: Path) -> dict[str, Job]:
@@ -164,13 +219,13 @@ def breadth() -> None:
             print(f"{name} | {1e3 * one:.2f} | {1e3 * ten:.2f} | {ten / one:.1f}")
     modules = ["gymnasium", "demoshape"]
     jobs = [partial(subprocess.run, [sys.executable, "-c", f"import {it}"]) for it in modules]
-    for module, taken in zip(modules, best(*jobs, turns=5), strict=True):
+    for module, taken in zip(modules, best(*jobs, turns=15, clock=time.perf_counter), strict=True):
         print(f"python -c 'import {module}' | {1e3 * taken:.0f}")
 
 
 def main() -> None:
     os.environ["RAYON_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
-    tables = {table.__name__: table for table in [lookups, batches, wrapper, breadth]}
+    tables = {table.__name__: table for table in [lookups, batches, wrapper, loading, breadth]}
     for name in sys.argv[1:] or tables:
         tables[name]()
         print(flush=True)

@@ -1,6 +1,6 @@
 """Do five noisy demonstrations help on Gymnasium's own tasks? Every setting is a default.
 
-    python gymnasium_tasks.py [--seeds N] [--workers N] [TASK ...]
+    python gymnasium_tasks.py [--seeds N] [--seed S] [--workers N] [TASK ...]
 
 Each demonstrator is a script that takes a random action some of the time. LunarLander-v3 needs
 Box2D, and runs only when it is named.
@@ -91,15 +91,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=list(TRIALS)[:5])
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=0, help="also fixes the demonstrations")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.workers) as executor:
         for task in arguments.tasks:
             result = demoshape.compare(
                 task,
-                demonstrate(task),
+                demonstrate(task, arguments.seed),
                 methods=["guided", "plain"],
                 seeds=arguments.seeds,
+                seed=arguments.seed,
                 steps=TRIALS[task].steps,
                 target=TRIALS[task].target,
                 until_solved=True,

@@ -109,7 +109,7 @@ impl Demonstrations {
     #[staticmethod]
     fn merge(parts: Vec<Self>) -> PyResult<Self> {
         let first_action = origin(parts.iter().map(|part| &part.first_action));
-        let parts = parts.iter().map(|part| part.counted_from(first_action));
+        let parts = parts.into_iter().map(|part| part.counted_from(first_action));
         let inner = inner::Demonstrations::merge(parts.collect::<PyResult<Vec<_>>>()?);
         Ok(Self { inner: inner.map_err(file_error)?, first_action })
     }
@@ -164,14 +164,9 @@ impl Demonstrations {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyArray1<i64>>)> {
-        let (mut states, mut actions) = (Vec::new(), Vec::new());
-        for episode in self.inner.episodes() {
-            let taken = episode.actions.unwrap_or_default();
-            states.extend_from_slice(&episode.states[..taken.len() * self.state_dim()]);
-            actions.extend_from_slice(taken);
-        }
+        let (states, actions) = self.inner.pairs();
         let states = states.into_pyarray(py).reshape([actions.len(), self.state_dim()])?;
-        Ok((states.into_any(), self.named(py, &actions)))
+        Ok((states.into_any(), self.named(py, actions)))
     }
 
     /// The same episodes without actions or rewards.
@@ -217,9 +212,9 @@ impl Demonstrations {
     }
 
     /// The same episodes, in which the environment's action `first` is action 0.
-    pub(crate) fn counted_from(&self, first: i64) -> PyResult<inner::Demonstrations> {
+    pub(crate) fn counted_from(self, first: i64) -> PyResult<inner::Demonstrations> {
         if first == self.first_action {
-            return Ok(self.inner.clone());
+            return Ok(self.inner);
         }
         let count = |&action: &usize| {
             let action = self.first_action + action as i64;

@@ -30,7 +30,7 @@ impl Experiment {
     fn new(
         py: Python<'_>,
         task: &Task,
-        demos: Option<&Demonstrations>,
+        demos: Option<Demonstrations>,
         settings: Settings,
     ) -> PyResult<Self> {
         let (mut config, watch) = (config(&settings)?, Watch::new());

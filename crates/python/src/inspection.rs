@@ -7,7 +7,7 @@ use demoshape::demonstrations::{self as inner, Options};
 use pyo3::prelude::*;
 
 use crate::demonstrations::Demonstrations;
-use crate::error::{file_error, value_error};
+use crate::error::{file_error, invalid, value_error};
 use crate::task::Task;
 use crate::threads::released;
 
@@ -57,6 +57,11 @@ pub(crate) fn inspect(
     actions: Option<PathBuf>,
     columns: Option<&str>,
 ) -> PyResult<Inspection> {
+    if matches!(source, Source::Held(_)) && (actions.is_some() || columns.is_some()) {
+        return Err(invalid!(
+            "actions and columns describe a file, but these demonstrations are read"
+        ));
+    }
     let columns = columns.map(str::parse).transpose().map_err(value_error)?.unwrap_or_default();
     let options = Options { actions, columns };
     released(py, || {
@@ -78,4 +83,19 @@ pub(crate) fn inspect(
         let inner = held.counted_from(first_action)?.inspect(environment).map_err(file_error)?;
         Ok(Inspection { inner, first_action })
     })
+}
+
+/// The demonstrations and findings of [`inspect`]. Copying them out of it would take longer than
+/// reading an `.npz`.
+#[pyfunction]
+pub(crate) fn load<'py>(
+    py: Python<'py>,
+    source: Source,
+    task: Option<&Task>,
+    actions: Option<PathBuf>,
+    columns: Option<&str>,
+) -> PyResult<(Demonstrations, Bound<'py, PyAny>)> {
+    let inspection = inspect(py, source, task, actions, columns)?;
+    let findings = inspection.findings(py)?;
+    Ok((Demonstrations::of(inspection.inner.demonstrations, inspection.first_action)?, findings))
 }

@@ -30,7 +30,7 @@ mod _native {
         builtin::Builtin,
         demonstrations::Demonstrations,
         experiment::Experiment,
-        inspection::{Inspection, inspect},
+        inspection::{Inspection, inspect, load},
         observation::{flatten, sorted_keys},
         potentials::{GoalDistance, Potential, Progress, Similarity},
         shaping::Shaper,

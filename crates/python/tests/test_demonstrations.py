@@ -85,6 +85,8 @@ def test_inspect_gives_the_commands_summary(drives):
     assert inspection.summary["steps"] == drives.steps
     assert inspection.findings == []
     assert "replayed" in str(inspection)
+    with pytest.raises(ValueError, match="describe a file"):
+        demoshape.inspect(drives, columns="state=x")
 
 
 def test_demonstrations_of_another_task_are_refused(drives):

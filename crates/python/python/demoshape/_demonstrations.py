@@ -40,8 +40,6 @@ def inspect(
     `actions` is a second file that holds the actions. `columns` says what the columns mean where
     their names do not, as in "state=x,v,action=key". `settings` are a built-in task's options.
     """
-    if isinstance(source, Demonstrations) and (actions or columns):
-        raise ValueError("actions and columns describe a file, but these demonstrations are read")
     resolved = None if task is None else _tasks.resolve(task, encode(settings))
     return _native.inspect(_source(source), resolved, actions, columns)
 
@@ -55,13 +53,14 @@ def load(
     settings: Mapping[str, Any] | None = None,
 ) -> Demonstrations:
     """The demonstrations that `inspect` reads. Each finding is a `DemonstrationWarning`."""
-    return _warned(inspect(path, task, actions=actions, columns=columns, settings=settings), path)
+    resolved = None if task is None else _tasks.resolve(task, encode(settings))
+    return _load(path, resolved, actions, columns)
 
 
 def checked(demos: DemosLike, task: _native.Task) -> Demonstrations:
     """`demos`, read if need be, checked against `task` and repaired."""
     sources = demos if isinstance(demos, list | tuple) else [demos]
-    parts = [_warned(_native.inspect(_source(it), task, None, None), it) for it in sources]
+    parts = [_load(it, task) for it in sources]
     return parts[0] if len(parts) == 1 else Demonstrations.merge(parts)
 
 
@@ -74,12 +73,18 @@ def _source(source: object) -> Demonstrations | PathLike:
     )
 
 
-def _warned(inspection: Inspection, source: object) -> Demonstrations:
+def _load(
+    source: object,
+    task: _native.Task | None,
+    actions: PathLike | None = None,
+    columns: str | None = None,
+) -> Demonstrations:
+    demos, findings = _native.load(_source(source), task, actions, columns)
     place = "" if isinstance(source, Demonstrations) else f"{source}: "
-    for finding in inspection.findings:
+    for finding in findings:
         repaired = " (repaired)" if finding["repaired"] else ""
         warn(f"{place}{finding['code']}{repaired}: {finding['message']}")
-    return inspection.demonstrations
+    return demos
 
 
 def warn(message: str) -> None:

@@ -66,15 +66,16 @@ pub(crate) struct Samples {
 
 impl Samples {
     pub(crate) fn of(method: &str, runs: &[Run]) -> Self {
-        let each = |figure: fn(&Run) -> f64| {
+        // Under a budget of episodes a method that fails at once takes few steps, which must not
+        // pass for speed. So an unsolved seed counts as the longest run of any method.
+        let longest = runs.iter().filter_map(|run| Some(run.curve.last()?.steps)).max();
+        let each = |figure: &dyn Fn(&Run) -> f64| {
             runs.iter().filter(|run| run.method == method).map(figure).collect()
         };
         Self {
-            steps: each(|run| {
-                run.steps_to_target.or(run.curve.last().map(|last| last.steps)).unwrap_or(0) as f64
-            }),
-            mean_returns: each(|run| run.mean_return),
-            final_returns: each(|run| run.final_return),
+            steps: each(&|run| run.steps_to_target.or(longest).unwrap_or(0) as f64),
+            mean_returns: each(&|run| run.mean_return),
+            final_returns: each(&|run| run.final_return),
         }
     }
 }

@@ -110,3 +110,11 @@ fn an_unsolved_seed_counts_as_the_whole_budget() {
     assert_eq!(table[1][..3], ["guided", "300 [100, 10,000]", "2/3"]);
     assert_eq!(table[2][..3], ["plain", "over 6,000", "2/4"]);
 }
+
+#[test]
+fn failing_in_few_steps_under_a_budget_of_episodes_is_not_speed() {
+    let mut fallen = runs("guided", &UNSOLVED, 0.0);
+    fallen.iter_mut().for_each(|run| run.curve[0].steps = 50);
+    let summary = summarise("cliffwalk", &[fallen, runs("plain", &about(500), 0.0)]);
+    assert_verdict(summary, Outcome::Worse, "at least 20.0×");
+}

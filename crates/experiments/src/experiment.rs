@@ -163,10 +163,6 @@ impl Experiment {
             self.jobs().into_par_iter().with_max_len(1).map(|(method, seed)| run(method, seed));
         Ok(Comparison::new(self, runs.collect::<Result<_>>()?))
     }
-
-    pub(crate) fn demonstrated_states(&self) -> Vec<f64> {
-        self.demonstrations.states().to_vec()
-    }
 }
 
 fn gather(task: &Task, config: &Config) -> Result<(Demonstrations, Vec<Finding>)> {

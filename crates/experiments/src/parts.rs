@@ -58,11 +58,9 @@ pub fn fixed_potential(
             "the demonstrated states have {found} values, but the task's have {expected}"
         )));
     }
-    let episodes = demonstrated(demonstrations);
-    let states: Vec<f64> = episodes.iter().flat_map(|episode| &episode.states).copied().collect();
     Ok(Demonstrated::fixed_potential(
-        &episodes,
-        &bounded(dimensions, &states),
+        &demonstrated(demonstrations),
+        &bounded(dimensions, demonstrations.states()),
         Discount::new(gamma)?,
     )?)
 }
@@ -95,23 +93,12 @@ impl Experiment {
         )?)
     }
 
-    /// Every demonstrated state that has an action, and those actions.
-    fn pairs(&self) -> (Vec<f64>, Vec<usize>) {
-        let (mut states, mut actions) = (Vec::new(), Vec::new());
-        for episode in self.demonstrations().episodes() {
-            let taken = episode.actions.unwrap_or_default();
-            states.extend(&episode.states[..taken.len() * self.dimensions().len()]);
-            actions.extend(taken);
-        }
-        (states, actions)
-    }
-
     pub(crate) fn similarity(&self) -> Result<Arc<dyn Potential>> {
-        let ((states, actions), spec) = (self.pairs(), self.task().spec());
+        let ((states, actions), spec) = (self.demonstrations().pairs(), self.task().spec());
         let similarity = Similarity::new(
             &states,
             spec.state_dim(),
-            &actions,
+            actions,
             spec.actions(),
             &self.covariance()?,
         )?;
@@ -119,10 +106,10 @@ impl Experiment {
     }
 
     pub(crate) fn state_similarity(&self) -> Result<Arc<dyn Potential>> {
-        let (states, state_dim) = (self.demonstrated_states(), self.dimensions().len());
+        let (states, state_dim) = (self.demonstrations().states(), self.dimensions().len());
         if self.config().task.name.as_deref() == Some("paper-gridworld") {
             // The poster's baseline is exp(−5 (d / n)²), with d the Manhattan distance.
-            let side = self.dimensions()[0].high + 1.0;
+            let (states, side) = (states.to_vec(), self.dimensions()[0].high + 1.0);
             let similarity = move |state: &[f64]| {
                 let distance =
                     |shown: &[f64]| (state[0] - shown[0]).abs() + (state[1] - shown[1]).abs();
@@ -136,7 +123,7 @@ impl Experiment {
         }
         Ok(Arc::new(Scaled(
             self.similarity_scale(),
-            Similarity::of_states(&states, state_dim, &self.covariance()?)?,
+            Similarity::of_states(states, state_dim, &self.covariance()?)?,
         )))
     }
 
@@ -169,8 +156,8 @@ impl Experiment {
         if let Some(tree) = self.tree.get() {
             return Ok(tree.clone());
         }
-        let (states, actions) = self.pairs();
-        let tree = Imitation::new(&states, self.dimensions().len(), &actions)?;
+        let (states, actions) = self.demonstrations().pairs();
+        let tree = Imitation::new(&states, self.dimensions().len(), actions)?;
         Ok(self.tree.get_or_init(|| tree).clone())
     }
 

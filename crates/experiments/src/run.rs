@@ -143,7 +143,7 @@ impl Experiment {
         let (mut tally, mut curve, mut steps_to_target) =
             (Tally::default(), Vec::<Point>::new(), None);
         let (budget, mut spent) = (self.budget(), 0);
-        let (Budget::Steps(total) | Budget::Episodes(total)) = budget;
+        let total = budget.amount();
 
         while spent < total
             && !(steps_to_target.is_some() && self.config().until_solved == Some(true))

@@ -13,9 +13,9 @@ use super::start::{Choice, Start};
 use super::survey::{Rewards, Survey};
 use crate::{Error, bounded};
 
-/// The weight of fitted advice, as a share of the largest value. Less is soon lost in the noise of
-/// learning, and more is slow to unlearn where the demonstrator is wrong.
-const FITTED_WEIGHT: f64 = 0.2;
+/// The weight of fitted advice, as a share of the mean size of a value. Less is soon lost in the
+/// noise of learning, and more is slow to unlearn where the demonstrator is wrong.
+const FITTED_WEIGHT: f64 = 0.25;
 
 /// The lead of a shown action on a table, as a share of the mean size of a value.
 const SHOWN_WEIGHT: f64 = 0.02;
@@ -123,8 +123,8 @@ impl Guide {
             .unwrap_or(step * if step > 0.0 { survey.len() } else { self.horizon } as f64)
     }
 
-    /// The episodes to follow, best first: the whole ones that beat random play or, failing those,
-    /// those that cannot be judged, such as the ones that were cut short.
+    /// The episodes to follow, best first: those that beat random play or, failing them, those
+    /// that cannot be judged, such as most that were cut short.
     fn choose(&self, survey: &Survey, assumed: Rewards) -> Vec<usize> {
         let (state_dim, random) = (self.dimensions.len(), self.random_return(survey));
         // An end that random play never found is worth following, whatever it paid.
@@ -135,7 +135,9 @@ impl Guide {
             let total: f64 = episode.rewards_or(assumed, state_dim).iter().sum();
             let is_unscored = episode.rewards.is_none() && assumed.step == 0.0;
             let is_whole = episode.terminated || steps >= self.horizon && !is_unscored;
-            if episode.states.len() == state_dim || !is_whole {
+            // Where steps pay, an episode that was cut short would have earned still more.
+            let is_proven = assumed.step > 0.0 && total > random;
+            if episode.states.len() == state_dim || !(is_whole || is_proven) {
                 cut.extend((steps > 0).then_some(number));
             } else if total > random
                 || episode.terminated && ends_are_rare
@@ -162,10 +164,17 @@ impl Guide {
         let progress =
             shared(&self.progress, (chosen.clone(), assumed, [discount.get(), initial]), build)?;
 
-        let sizes = || progress.values().iter().map(|value| value.abs());
-        let is_ordered = 2 * episodes.len() <= sizes().len();
-        let has_progress =
-            is_ordered && progress.agreement() >= LEAST_AGREEMENT && self.has(Part::Progress);
+        let values = progress.values();
+        let is_ordered = 2 * episodes.len() <= values.len();
+        let is_paid = |episode: &&Demonstrated| {
+            episode.rewards_or(assumed, self.dimensions.len()).iter().any(|&reward| reward != 0.0)
+        };
+        let is_telling =
+            is_ordered && episodes.iter().any(is_paid) && progress.agreement() >= LEAST_AGREEMENT;
+        let has_progress = is_telling && self.has(Part::Progress);
+        let mean = values.iter().map(|value| value.abs()).sum::<f64>() / values.len() as f64;
+        let size = initial.abs().max(if is_telling || !self.is_discrete() { mean } else { 0.0 });
+        let size = if size > 0.0 { size } else { 1.0 };
         let choice = if self.is_discrete() {
             let mut steps = steps(survey, &episodes);
             let moves = Moves::of(&steps, &self.dimensions, self.actions);
@@ -186,18 +195,13 @@ impl Guide {
                     &self.dimensions,
                     self.actions,
                 );
-                let mean = sizes().sum::<f64>() / sizes().len() as f64;
-                let size = initial.abs().max(if has_progress { mean } else { 0.0 });
-                let weight = SHOWN_WEIGHT * if size > 0.0 { size } else { 1.0 };
-                shown.map(|shown| Choice::Advised(Arc::new(shown), weight))
+                shown.map(|shown| Choice::Advised(Arc::new(shown), SHOWN_WEIGHT * size))
             }
         } else {
             // The best quarter is enough for a linear fit, and plays better than the rest.
             let best = if is_ordered { chosen.len().div_ceil(4).max(5) } else { usize::MAX };
             let advice = self.fitted(survey, &chosen[..best.min(chosen.len())]);
-            advice.map(|advice| {
-                Choice::Advised(advice, FITTED_WEIGHT * sizes().fold(initial.abs(), f64::max))
-            })
+            advice.map(|advice| Choice::Advised(advice, FITTED_WEIGHT * size))
         };
         Some(Start {
             state_dim: self.dimensions.len(),

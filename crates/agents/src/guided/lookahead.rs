@@ -16,7 +16,7 @@ const STEADY: f64 = 0.9;
 const HOPE: f64 = 0.65;
 
 /// The same where moves can go astray: chance then explores too, and hope is slower to unlearn.
-const HOPE_UNDER_CHANCE: f64 = 0.2;
+const HOPE_UNDER_CHANCE: f64 = 0.3;
 
 /// A lookup keeps the next state on the stack, and measures the distance to every goal.
 const MOST_DIMENSIONS: usize = 32;

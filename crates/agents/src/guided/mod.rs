@@ -10,24 +10,25 @@ mod survey;
 
 use std::sync::Arc;
 
-use demoshape_core::{Agent, Rng, Transition};
+use demoshape_core::{Agent, Rng, Status, Transition};
 use demoshape_potentials::Potential;
 
 pub use demonstrated::Demonstrated;
 pub use guide::{Guide, Part};
 
 use crate::{Error, Features, Learner, Prior, QLearner, Snapshot};
-use survey::Survey;
+use survey::{Rewards, Survey};
 
-/// How many episodes may do no better than random play, before any does, until the guide is dropped.
-const CHANCES: u32 = 3;
+/// The doubt at which a guide is dropped: three episodes no better than random play or, where the
+/// task is to stay alive, twelve more falls than survivals. At minus this, it is trusted.
+const PATIENCE: i32 = 12;
 
 /// Q(λ) from values that a [`Guide`] estimates, with nothing to tune.
 ///
 /// It first takes a few dozen random steps, to see what steps pay and what actions do. Then its
-/// learner starts from the guide's values. On tiles, if three episodes do no better than random play
-/// before one does, it starts again without them. Nothing but the start differs from plain Q(λ), so on a
-/// table it converges to the optimal policy whatever the demonstrations.
+/// learner starts from the guide's values. Nothing but that start differs from plain Q(λ), so on a
+/// table it converges to the optimal policy whatever the demonstrations. Tiles are slow to unlearn
+/// bad advice, so there it starts again without the guide if its first episodes go badly.
 pub struct Guided<F> {
     learner: QLearner<F>,
     guide: Arc<Guide>,
@@ -40,8 +41,8 @@ pub struct Guided<F> {
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
     Survey,
-    /// With this many episodes failed.
-    Trial(u32),
+    /// With this much doubt.
+    Trial(i32),
     Trusted,
     Dropped,
 }
@@ -90,30 +91,25 @@ impl<F: Features> Guided<F> {
         self.learner.restart(start.map_or(Prior::None, |start| Prior::Initial(Arc::new(start))));
     }
 
-    fn drop_guide(&mut self) {
-        self.note = Some(format!(
-            "dropped the demonstrations after {CHANCES} episodes no better than random play"
-        ));
-        self.stage = Stage::Dropped;
-        self.learner.restart(Prior::None);
+    /// Trusts the guide, drops it, or keeps it on trial.
+    fn judge(&mut self, doubt: i32) {
+        self.stage = if doubt <= -PATIENCE {
+            Stage::Trusted
+        } else if doubt < PATIENCE {
+            Stage::Trial(doubt)
+        } else {
+            self.note = Some("dropped the demonstrations, as following them kept failing".into());
+            self.learner.restart(Prior::None);
+            Stage::Dropped
+        };
     }
 
     /// Observes a step of the survey or of the trial.
     #[cold]
     fn appraise(&mut self, transition: &Transition<'_>) {
         self.episode_return += transition.reward;
-        if let (Stage::Trial(failures), true) = (self.stage, transition.status.ends_episode()) {
-            let survey_ended_episode =
-                self.survey.transitions().last().is_some_and(|it| it.status.ends_episode());
-            // The episode in which the survey ended is partly random, and so earns no trust.
-            let is_own = failures > 0 || survey_ended_episode;
-            if is_own && self.episode_return > self.guide.random_return(&self.survey) {
-                self.stage = Stage::Trusted;
-            } else if failures + 1 < CHANCES {
-                self.stage = Stage::Trial(failures + 1);
-            } else {
-                self.drop_guide();
-            }
+        if let (Stage::Trial(doubt), true) = (self.stage, transition.status.ends_episode()) {
+            self.judge(doubt + self.doubt_after(transition));
         } else if self.is_surveying() {
             self.survey.push(transition);
             if self.survey.len() >= self.guide.survey_length() {
@@ -122,6 +118,21 @@ impl<F: Features> Guided<F> {
         }
         if transition.status.ends_episode() {
             self.episode_return = 0.0;
+        }
+    }
+
+    /// What the episode that `last` ended adds to the doubt about the guide.
+    fn doubt_after(&self, last: &Transition<'_>) -> i32 {
+        let Rewards { step, end } = self.survey.rewards(1.0);
+        let is_staying_alive = step >= 0.0 && end <= step;
+        let has_fallen = last.status == Status::Terminated && last.reward <= step;
+        let lead = self.episode_return - self.guide.random_return(&self.survey);
+        match is_staying_alive {
+            // Where only the fall is charged, a late one returns as much as an early one.
+            true if lead >= 0.0 && has_fallen => 1,
+            true if lead >= 0.0 => -1,
+            false if lead > 0.0 => -2 * PATIENCE,
+            _ => PATIENCE / 3,
         }
     }
 }
@@ -153,22 +164,21 @@ impl<F: Features> Agent for Guided<F> {
 
 impl<F: Features> Learner for Guided<F> {
     fn snapshot(&self) -> Snapshot {
-        let stage = match self.stage {
-            Stage::Trial(failures) => f64::from(failures),
-            Stage::Survey => -1.0,
-            Stage::Trusted => -2.0,
-            Stage::Dropped => -3.0,
+        let doubt = match self.stage {
+            Stage::Survey => 0,
+            Stage::Trial(doubt) => doubt,
+            Stage::Trusted => -PATIENCE,
+            Stage::Dropped => PATIENCE,
         };
         let mut snapshot = self.learner.snapshot();
-        snapshot.extra = [&[stage], &self.survey.rows[..]].concat();
+        snapshot.extra = [&[f64::from(doubt)], &self.survey.rows[..]].concat();
         snapshot
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        let (&stage, rows) = snapshot.extra.split_first().ok_or(Error::Snapshot)?;
+        let (&doubt, rows) = snapshot.extra.split_first().ok_or(Error::Snapshot)?;
         let survey = Survey { rows: rows.to_vec(), ..self.survey };
         let fits = rows.len() == survey.len().min(self.guide.survey_length()) * survey.row_length()
-            && (stage == -1.0) == (survey.len() < self.guide.survey_length())
             && rows.iter().all(|value| value.is_finite())
             && survey.transitions().all(|transition| transition.action < self.guide.actions);
         if !fits {
@@ -176,17 +186,11 @@ impl<F: Features> Learner for Guided<F> {
         }
         (self.survey, self.episode_return, self.note, self.stage) =
             (survey, 0.0, None, Stage::Survey);
-        match stage {
-            -1.0 => self.learner.restart(Prior::None),
-            -3.0 => self.drop_guide(),
-            _ => {
-                self.follow_guide();
-                self.stage = if stage < 0.0 {
-                    Stage::Trusted
-                } else {
-                    Stage::Trial((stage as u32).min(CHANCES))
-                };
-            }
+        if self.survey.len() < self.guide.survey_length() {
+            self.learner.restart(Prior::None);
+        } else {
+            self.follow_guide();
+            self.judge(doubt as i32);
         }
         self.learner.restore(snapshot)
     }

@@ -6,6 +6,8 @@ mod replay;
 mod rows;
 mod settings;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 use demoshape_core::{Agent, Rng, Status, Transition};

@@ -210,6 +210,28 @@ fn it_recovers_from_play_that_scores_well_but_advises_badly() {
 }
 
 #[test]
+fn a_player_who_beats_chance_but_always_falls_is_outgrown() {
+    let pole = cart_pole();
+    let mut runner = Runner::new(pole.task.clone(), 99);
+    let mut by_angle = Policy(|state: &[f64], _: &mut Rng| usize::from(state[2] > 0.0));
+    assert!(pole.ratio((0..3).map(|_| episode(&mut runner, &mut by_angle)).collect(), 150) > 0.7);
+}
+
+#[test]
+fn long_episodes_that_were_cut_short_are_followed_beside_one_that_fell() {
+    let pole = cart_pole();
+    let mut runner = Runner::new(pole.task.clone(), 99).limited_to(200);
+    let mut player = pole.task.demonstrator(Good).agent;
+    let mut episodes: Vec<_> = (0..4).map(|_| episode(&mut runner, &mut *player)).collect();
+    episodes[0].terminated = true;
+    let mut agent = pole.guided(&pole.guide(episodes));
+    while agent.is_surveying() {
+        runner.step(&mut agent);
+    }
+    assert!(agent.note().unwrap().starts_with("followed 4 of 4 episodes"));
+}
+
+#[test]
 fn a_snapshot_resumes_to_the_very_same_agent_at_every_stage() {
     let (maze, car, pole) = (maze(), mountain_car(), cart_pole());
     maze.assert_resumes(maze.play(Noisy));

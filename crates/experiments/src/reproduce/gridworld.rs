@@ -210,7 +210,7 @@ mod tests {
     fn a_suboptimal_demonstration_ends_at_the_top_of_its_column() {
         let experiment = SMALL.timed(&[DShape], 3).unwrap();
         assert!(!experiment.demonstrations().has_actions());
-        assert!(experiment.demonstrated_states().ends_with(&[0.0, 3.0, 12.0]));
+        assert!(experiment.demonstrations().states().ends_with(&[0.0, 3.0, 12.0]));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::comparison::Samples;
 use crate::report::{Page, write_json};
 use crate::statistics::mean;
 use crate::store::Store;
-use crate::{Budget, Comparison, Config, Experiment, Method, Monitor, Result, Summary};
+use crate::{Comparison, Config, Experiment, Method, Monitor, Result, Summary};
 
 /// A reproduction under way.
 pub(super) struct Suite<'a> {
@@ -67,7 +67,7 @@ impl<'a> Suite<'a> {
         experiments: &[Experiment],
     ) -> Result<Vec<Comparison>> {
         let total = |experiment: &Experiment| {
-            let (Budget::Steps(budget) | Budget::Episodes(budget)) = experiment.budget();
+            let budget = experiment.budget().amount();
             budget * experiment.jobs().len() as u64
         };
         self.begin(title, experiments.iter().map(total).sum());

@@ -4,7 +4,7 @@ use demoshape_agents::{
     DShape, Features, Goals, Learner, Prior, QLearner, Settings, Table, Variant,
 };
 use demoshape_core::Status::{Running, Terminated};
-use demoshape_core::{Agent, Rng};
+use demoshape_core::{Agent, Dimension, Rng, Transition};
 
 use crate::{line, settings, step};
 
@@ -89,4 +89,58 @@ fn a_relabelled_copy_is_shaped_once_and_keeps_its_reward_and_termination() {
     // Running: r + γφ([s′, g′]) − φ([s, g]) + γ · 100, where s′ − g′ = s − g.
     let [state, goal] = seen[3];
     assert_eq!(learned.values(&[state, goal]), [-1.0 + 0.5 * (state - goal).abs() + 50.0]);
+}
+
+/// D-Shape with two actions, over the demonstrations `paths`.
+fn agent(
+    dimensions: &[Dimension],
+    paths: Vec<Vec<f64>>,
+    settings: Settings,
+    variant: Variant,
+) -> DShape<Table> {
+    let goals = Arc::new(Goals::new(paths, dimensions, 1.0).unwrap());
+    DShape::new(learner(dimensions, settings), dimensions, goals, variant).unwrap()
+}
+
+fn learner(dimensions: &[Dimension], settings: Settings) -> QLearner<Table> {
+    QLearner::new(Table::new(&Variant::dimensions(dimensions)).unwrap(), 2, settings, Prior::None)
+        .unwrap()
+}
+
+#[test]
+fn evaluation_follows_the_demonstration_nearest_to_its_own_start() {
+    let paths = vec![vec![0.0, 1.0], vec![9.0, 8.0]];
+    let (mut agent, rng) =
+        (agent(&line(), paths, settings(), Variant::Augmented), &mut Rng::new(0));
+    // Cell 1 pays for action 0 on the way from cell 0, and for action 1 on the way from cell 9.
+    let ways = [(0.0, 0), (9.0, 1)];
+    for (start, action) in ways {
+        agent.act(&[start], 0, rng);
+        agent.act(&[1.0], 1, rng);
+        agent.observe(&step(1, action, 5.0, Terminated), rng);
+    }
+    for (start, action) in ways {
+        agent.act_greedily(&[start], 0, rng);
+        assert_eq!(agent.act_greedily(&[1.0], 1, rng), action);
+    }
+}
+
+#[test]
+fn relabelling_keeps_the_time_and_goes_through_replay_if_there_is_any() {
+    let dimensions = [line()[0].clone(), Dimension::clock(9)];
+    let states = [[4.0, 0.0], [4.0, 1.0], [5.0, 2.0]];
+    // Both goals that can be drawn are cell 4, so a copy's value is its reward.
+    for (replay, copy_value) in [(0, 8.0), (1, 0.0)] {
+        let (settings, rng) = (Settings { replay, ..settings() }, &mut Rng::new(0));
+        let mut agent = agent(&dimensions, vec![vec![9.0, 0.0]], settings, Variant::Relabelled);
+        for (time, reward, status) in [(0, 0.0, Running), (1, 8.0, Terminated)] {
+            let (state, next) = (&states[time], &states[time + 1]);
+            agent.act(state, time, rng);
+            agent.observe(&Transition { state, action: 1, reward, next, status, time }, rng);
+        }
+        let mut learned = learner(&dimensions, settings);
+        learned.restore(&agent.snapshot()).unwrap();
+        assert_eq!(learned.values(&[4.0, 1.0, 4.0]), [0.0, copy_value]);
+        assert!(!agent.has_diverged());
+    }
 }

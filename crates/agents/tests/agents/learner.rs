@@ -139,6 +139,7 @@ fn values_without_bound_are_noticed() {
             learner.observe(&step(0, 0, reward, Running), &mut Rng::new(0));
             assert_eq!(learner.has_diverged(), diverged);
             assert!(learner.act(&[0.0], 0, &mut Rng::new(0)) < 2);
+            assert!(learner.act_greedily(&[0.0], 0, &mut Rng::new(0)) < 2);
         }
     }
 }
@@ -162,5 +163,51 @@ fn an_unsound_setting_is_named() {
         let error =
             QLearner::new(Table::new(&line()).unwrap(), 2, settings, Prior::None).err().unwrap();
         assert!(error.to_string().contains(name), "{error}");
+    }
+}
+
+#[test]
+fn replay_on_tiles_carries_a_reward_back_and_survives_a_snapshot() {
+    let learner = || {
+        // No two cells share a tile.
+        let tiles = Tiles::new(&[Dimension::real("x", 0.0, 9.0)], 4, 18).unwrap();
+        let prior = Prior::Added(Arc::new(state_action_potential(1, 6, |s, a| -s[0] - a as f64)));
+        QLearner::new(tiles, 6, Settings { replay: 100, ..settings() }, prior).unwrap()
+    };
+    let (mut first, mut second) = (learner(), learner());
+    first.observe(&step(0, 4, 0.0, Running), &mut Rng::new(0));
+    first.observe(&step(1, 5, 0.0, Running), &mut Rng::new(0));
+    second.restore(&first.snapshot()).unwrap();
+    second.observe(&step(2, 1, 8.0, Terminated), &mut Rng::new(0));
+    assert_eq!([second.values(&[0.0])[4], second.values(&[1.0])[5]], [2.0, 4.0]);
+}
+
+#[test]
+fn restoring_forgets_what_came_before_on_a_dense_table_and_on_a_hashed_one() {
+    for last in [9, 1 << 40] {
+        let table = Table::new(&[Dimension::integer("cell", 0, last)]).unwrap();
+        let mut learner = QLearner::new(table, 2, settings(), Prior::None).unwrap();
+        learner.observe(&step(3, 1, 8.0, Terminated), &mut Rng::new(0));
+        let snapshot = learner.snapshot();
+        learner.observe(&step(5, 1, 8.0, Terminated), &mut Rng::new(0));
+        learner.restore(&snapshot).unwrap();
+        assert_eq!(learner.snapshot(), snapshot);
+        assert_eq!([3.0, 5.0].map(|cell| learner.values(&[cell])[1]), [8.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_snapshot_that_points_just_past_the_end_of_anything_is_refused() {
+    let mut learner = table(Settings { replay: 1, ..settings() }, Prior::None);
+    learner.observe(&step(0, 1, 8.0, Running), &mut Rng::new(0));
+    let sound = serde_json::to_value(learner.snapshot()).unwrap();
+    for (place, count) in [("/features/0", 10), ("/replay_features/0", 2), ("/replay_steps/0/0", 2)]
+    {
+        for (index, fits) in [(count - 1, true), (count, false)] {
+            let mut snapshot = sound.clone();
+            *snapshot.pointer_mut(place).unwrap() = index.into();
+            let restored = learner.restore(&serde_json::from_value(snapshot).unwrap());
+            assert_eq!(restored.is_ok(), fits, "{place} = {index}");
+        }
     }
 }

@@ -66,3 +66,12 @@ fn reuse_follows_the_tree_less_each_episode_and_never_in_evaluation() {
     );
     assert!((0..20).all(|_| restored.act_greedily(&[0.0], 0, &mut rng) == 0));
 }
+
+#[test]
+fn imitation_does_what_the_tree_says_and_takes_no_learners_snapshot() {
+    let (mut agent, mut learner) = (always(3), table(settings(), Prior::None));
+    assert_eq!(agent.act(&[0.0], 0, &mut Rng::new(0)), 3);
+    agent.restore(&agent.snapshot()).unwrap();
+    learner.observe(&step(0, 1, 1.0, Terminated), &mut Rng::new(0));
+    assert!(agent.restore(&learner.snapshot()).is_err());
+}

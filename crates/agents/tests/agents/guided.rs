@@ -275,3 +275,20 @@ fn runs_that_share_a_guide_do_not_affect_each_other() {
         assert!(with_shared == with_own, "seed {seed}");
     }
 }
+
+#[test]
+fn its_values_start_near_the_demonstrated_return_whatever_the_learners_own_start() {
+    let mut open = grid(Gridworld::open(8).unwrap());
+    for initial in [-30.0, 10.0] {
+        open.settings = Settings { initial, gamma: 1.0, ..open.settings };
+        let mut agent = open.guided(&open.guide(open.play(Good)));
+        let mut runner = Runner::new(open.task.clone(), 0);
+        while agent.is_surveying() {
+            assert!(agent.potential().is_none());
+            runner.step(&mut agent);
+        }
+        let potentials = agent.potential().unwrap().lookup(&[7.0, 0.0]).unwrap();
+        let value = initial + potentials.into_iter().fold(f64::NEG_INFINITY, f64::max);
+        assert!((value + 13.0).abs() < 4.0, "{value}, from {initial}");
+    }
+}

@@ -1,8 +1,8 @@
 //! Default settings. A task's learner settings are the best that we found for `plain`, apart from
 //! the papers' protocols, which fix their own.
 
-use demoshape_agents::Settings;
-use demoshape_core::{Spec, Status};
+use demoshape_agents::{Settings, bounded};
+use demoshape_core::{Kind, Spec, Status};
 use demoshape_demonstrations::Demonstrations;
 use demoshape_environments::Cell;
 
@@ -141,16 +141,38 @@ pub(crate) fn of_custom(
     }
     // About fifty thousand tiles to a tiling, however many dimensions share them.
     let tiles = (5e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, 8);
+    let slack = slack(spec, demonstrations);
     let settings = Settings {
         alpha: 0.6,
         gamma,
         lambda: 0.85,
         epsilon: 0.01,
-        initial,
+        // Tiles that are cut finer wear their optimism down as slowly as a table.
+        initial: if slack > 1 { initial / 2.0 } else { initial },
         sharing: 0.6,
         ..Settings::default()
     };
-    learner(settings, (16, tiles))
+    learner(settings, (16, tiles * slack))
+}
+
+/// How many times too wide the bounds of most dimensions are, if twice the demonstrated range would
+/// do. Tiles across such bounds could not tell the states apart.
+fn slack(spec: &Spec, demonstrations: &Demonstrations) -> usize {
+    // A demonstrator that never got to an end may just have been stuck in a corner.
+    if !demonstrations.episodes().any(|episode| episode.end == Some(Status::Terminated)) {
+        return 1;
+    }
+    let states = demonstrations.states();
+    let mut slacks = Vec::new();
+    for (index, dimension) in bounded(spec.dimensions(), states).iter().enumerate() {
+        let values = || states.iter().skip(index).step_by(spec.state_dim()).copied();
+        let range = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
+        if dimension.kind == Kind::Real && range > 0.0 {
+            slacks.push(((dimension.high - dimension.low) / (2.0 * range)) as usize);
+        }
+    }
+    slacks.sort_unstable();
+    slacks.get(slacks.len().saturating_sub(1) / 2).map_or(1, |&slack| slack.clamp(1, 1000))
 }
 
 /// The highest return to come that the demonstrations show, and at least 0: a start from which a

@@ -26,6 +26,12 @@ def test_every_kind_of_space_is_learned(view, method):
     assert demoshape.record(Corridor(view), agent.predict).mean_return == -5
 
 
+def test_bounds_that_are_far_too_wide_do_not_blur_the_states(drives):
+    env = gymnasium.make("MountainCar-v0")
+    env.observation_space = spaces.Box(100 * env.observation_space.low, np.float32([60, 7]))
+    assert demoshape.train(env, drives, steps=5000).evaluate(env, 10) > -150
+
+
 @pytest.mark.parametrize("left", [-2, 3])
 def test_actions_may_begin_anywhere(left, tmp_path):
     agent = demoshape.train(Corridor(left=left), walk(left=left), method="imitation", steps=1)

@@ -8,7 +8,7 @@ export VIRTUAL_ENV="$PWD/target/python"
 export PATH="$VIRTUAL_ENV/bin:$PATH"
 
 pip install --quiet --disable-pip-version-check maturin
-(cd crates/python && maturin develop --quiet --extras test)
+(cd crates/python && PIP_QUIET=1 maturin develop --quiet --extras test)
 
 ruff check .
 ruff format --check .

@@ -106,6 +106,8 @@ def test_a_recording_holds_the_environments_own_actions(tmp_path):
         demoshape.train(Corridor(left=3), walk())
     with pytest.raises(ValueError, match="chose 2"):
         demoshape.record(Corridor(), lambda _: 2)
+    with pytest.raises(TypeError, match=r"returned \(1, None\)"):
+        demoshape.record(Corridor(), lambda _: (1, None))
 
 
 def test_continuous_actions_are_left_out_of_a_recording():

@@ -138,7 +138,10 @@ def _play(
     while not (terminated or truncated) and len(rewards) < horizon:
         action = policy(observation)
         if is_discrete:
-            action = operator.index(action)
+            try:
+                action = operator.index(action)
+            except TypeError:
+                raise TypeError(f"the policy returned {action!r}, not one whole number") from None
             if action not in env.action_space:
                 raise ValueError(f"the policy chose {action}, which is not in {env.action_space}")
             actions.append(action)

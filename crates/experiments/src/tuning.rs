@@ -139,8 +139,10 @@ pub(crate) fn of_custom(
         };
         return learner(settings, TABLE);
     }
+    // Bounds that we choose span twice the demonstrated range, and need twice the tiles.
+    let most = if bounded(spec.dimensions(), &[]) == spec.dimensions() { 8 } else { 16 };
     // About fifty thousand tiles to a tiling, however many dimensions share them.
-    let tiles = (5e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, 8);
+    let tiles = (5e4f64.powf(1.0 / spec.state_dim() as f64) as usize).clamp(2, most);
     let slack = slack(spec, demonstrations);
     let settings = Settings {
         alpha: 0.6,

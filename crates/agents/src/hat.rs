@@ -85,7 +85,7 @@ impl<F: Features> Learner for Reuse<F> {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        let [chance] = snapshot.extra[..] else { return Err(Error::Snapshot) };
+        let [chance @ 0.0..=1.0] = snapshot.extra[..] else { return Err(Error::Snapshot) };
         self.learner.restore(snapshot)?;
         self.chance = chance;
         Ok(())

@@ -150,7 +150,7 @@ impl<F: Features> QLearner<F> {
         self.weights =
             Weights::new(features.count(), features.active(), self.actions, &self.settings);
         self.replay = Self::empty_replay(&self.encoder, &self.settings);
-        self.cursor = Cursor::Unknown;
+        (self.cursor, self.diverged) = (Cursor::Unknown, false);
     }
 
     /// Learns from a transition outside the training episode: through replay if there is any, or

@@ -1,4 +1,5 @@
 use demoshape_core::Agent;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::QLearner;
@@ -64,6 +65,7 @@ impl<F: Features> Learner for QLearner<F> {
             && visits.len() == if self.settings.alpha_decay > 0.0 { values } else { 0 }
             && weights.iter().chain(visits).all(|value| value.is_finite())
             && features.iter().all(|&feature| feature < count || count == u64::MAX)
+            && features.iter().collect::<FxHashSet<_>>().len() == features.len()
             && replay_features.iter().all(|&position| (position as usize) < features.len())
             && replay_steps.iter().all(|&(action, ..)| action < self.actions);
         if !fits {

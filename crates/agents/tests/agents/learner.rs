@@ -140,6 +140,8 @@ fn values_without_bound_are_noticed() {
             assert_eq!(learner.has_diverged(), diverged);
             assert!(learner.act(&[0.0], 0, &mut Rng::new(0)) < 2);
             assert!(learner.act_greedily(&[0.0], 0, &mut Rng::new(0)) < 2);
+            learner.restore(&table(settings, Prior::None).snapshot()).unwrap();
+            assert!(!learner.has_diverged());
         }
     }
 }
@@ -210,4 +212,7 @@ fn a_snapshot_that_points_just_past_the_end_of_anything_is_refused() {
             assert_eq!(restored.is_ok(), fits, "{place} = {index}");
         }
     }
+    let mut twice = sound.clone();
+    twice["features"][0] = sound["features"][1].clone();
+    assert!(learner.restore(&serde_json::from_value(twice).unwrap()).is_err());
 }

@@ -141,3 +141,11 @@ pub(super) fn scales(dimensions: &[Dimension], label: f64) -> Vec<f64> {
     };
     dimensions.iter().map(scale).collect()
 }
+
+/// The episodes' states with their actions, the best episode last.
+pub(super) fn pairs<'a>(
+    episodes: &[&'a Demonstrated],
+    state_dim: usize,
+) -> impl Iterator<Item = (&'a [f64], usize)> {
+    episodes.iter().rev().flat_map(move |episode| episode.pairs(state_dim))
+}

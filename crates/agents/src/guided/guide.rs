@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use demoshape_core::{Dimension, Kind, Spec};
-use demoshape_potentials::{Advice, Discount, Progress};
+use demoshape_potentials::{Discount, Potential, Progress};
 
-use super::demonstrated::{Demonstrated, progress, scales};
+use super::advisor::Advisor;
+use super::demonstrated::{Demonstrated, pairs, progress};
 use super::inference::{Step, infer_actions};
 use super::lookahead::{Lookahead, Moves};
 use super::shown::Shown;
@@ -33,6 +34,8 @@ pub enum Part {
     Progress,
     /// The preference for the demonstrator's actions.
     Advice,
+    /// On tiles, the nearest demonstrated action in place of a linear fit.
+    Nearest,
     /// Looking one move ahead, where actions are steady moves.
     Lookahead,
     /// The hope of a straight line to the goal.
@@ -51,20 +54,20 @@ pub struct Guide {
     horizon: usize,
     pub(super) omitted: Option<Part>,
     progress: Latest<(Vec<usize>, Rewards, [f64; 2]), Progress>,
-    advice: Latest<Vec<usize>, Advice>,
+    advice: Latest<Vec<usize>, dyn Potential>,
 }
 
 /// The last thing built. Surveys mostly agree, and then their runs share it.
 type Latest<K, V> = Mutex<Option<(K, Arc<V>)>>;
 
-fn shared<K: PartialEq, V>(
+fn shared<K: PartialEq, V: ?Sized>(
     latest: &Latest<K, V>,
     key: K,
-    build: impl FnOnce() -> Option<V>,
+    build: impl FnOnce() -> Option<Arc<V>>,
 ) -> Option<Arc<V>> {
     let mut latest = latest.lock().unwrap_or_else(PoisonError::into_inner);
     if latest.as_ref().is_none_or(|(known, _)| *known != key) {
-        *latest = Some((key, Arc::new(build()?)));
+        *latest = Some((key, build()?));
     }
     latest.as_ref().map(|(_, built)| built.clone())
 }
@@ -123,24 +126,30 @@ impl Guide {
             .unwrap_or(step * if step > 0.0 { survey.len() } else { self.horizon } as f64)
     }
 
+    /// Whether `episode` shows its whole return.
+    fn is_whole(&self, episode: &Demonstrated, assumed: Rewards) -> bool {
+        let is_scored = episode.rewards.is_some() || assumed.step != 0.0;
+        episode.terminated || is_scored && episode.steps(self.dimensions.len()) >= self.horizon
+    }
+
     /// The episodes to follow, best first: those that beat random play or, failing them, those
     /// that cannot be judged, such as most that were cut short.
     fn choose(&self, survey: &Survey, assumed: Rewards) -> Vec<usize> {
         let (state_dim, random) = (self.dimensions.len(), self.random_return(survey));
-        // An end that random play never found is worth following, whatever it paid.
+        // An end that random play never found is worth following, unless it is a penalty.
         let ends_are_rare = survey.mean_return().is_none() && assumed.step <= 0.0;
         let (mut better, mut cut) = (Vec::new(), Vec::new());
         for (number, episode) in self.episodes.iter().enumerate() {
             let steps = episode.steps(state_dim);
-            let total: f64 = episode.rewards_or(assumed, state_dim).iter().sum();
-            let is_unscored = episode.rewards.is_none() && assumed.step == 0.0;
-            let is_whole = episode.terminated || steps >= self.horizon && !is_unscored;
+            let rewards = episode.rewards_or(assumed, state_dim);
+            let total: f64 = rewards.iter().sum();
             // Where steps pay, an episode that was cut short would have earned still more.
             let is_proven = assumed.step > 0.0 && total > random;
-            if episode.states.len() == state_dim || !(is_whole || is_proven) {
+            if episode.states.len() == state_dim || !(self.is_whole(episode, assumed) || is_proven)
+            {
                 cut.extend((steps > 0).then_some(number));
             } else if total > random
-                || episode.terminated && ends_are_rare
+                || episode.terminated && ends_are_rare && rewards.last() >= Some(&assumed.step)
                 || !self.has(Part::Guard)
             {
                 better.push((total, steps, number));
@@ -160,17 +169,17 @@ impl Guide {
         let chosen = self.choose(survey, assumed);
         let episodes: Vec<&Demonstrated> =
             chosen.iter().map(|&number| &self.episodes[number]).collect();
-        let build = || progress(&episodes, &self.dimensions, assumed, discount, initial).ok();
+        let build =
+            || progress(&episodes, &self.dimensions, assumed, discount, initial).ok().map(Arc::new);
         let progress =
             shared(&self.progress, (chosen.clone(), assumed, [discount.get(), initial]), build)?;
 
         let values = progress.values();
         let is_ordered = 2 * episodes.len() <= values.len();
-        let is_paid = |episode: &&Demonstrated| {
-            episode.rewards_or(assumed, self.dimensions.len()).iter().any(|&reward| reward != 0.0)
-        };
-        let is_telling =
-            is_ordered && episodes.iter().any(is_paid) && progress.agreement() >= LEAST_AGREEMENT;
+        // Where steps are free, the values along an unfinished episode only discount a guess.
+        let is_grounded =
+            assumed.step != 0.0 || episodes.iter().any(|episode| self.is_whole(episode, assumed));
+        let is_telling = is_ordered && is_grounded && progress.agreement() >= LEAST_AGREEMENT;
         let has_progress = is_telling && self.has(Part::Progress);
         let mean = values.iter().map(|value| value.abs()).sum::<f64>() / values.len() as f64;
         let size = initial.abs().max(if is_telling || !self.is_discrete() { mean } else { 0.0 });
@@ -198,7 +207,7 @@ impl Guide {
                 shown.map(|shown| Choice::Advised(Arc::new(shown), SHOWN_WEIGHT * size))
             }
         } else {
-            // The best quarter is enough for a linear fit, and plays better than the rest.
+            // The best quarter is enough to advise, and plays better than the rest.
             let best = if is_ordered { chosen.len().div_ceil(4).max(5) } else { usize::MAX };
             let advice = self.fitted(survey, &chosen[..best.min(chosen.len())]);
             advice.map(|advice| Choice::Advised(advice, FITTED_WEIGHT * size))
@@ -214,23 +223,22 @@ impl Guide {
         })
     }
 
-    fn fitted(&self, survey: &Survey, chosen: &[usize]) -> Option<Arc<Advice>> {
+    fn fitted(&self, survey: &Survey, chosen: &[usize]) -> Option<Arc<dyn Potential>> {
         let episodes: Vec<&Demonstrated> =
             chosen.iter().map(|&number| &self.episodes[number]).collect();
-        let fit = |pairs: &mut dyn Iterator<Item = (&[f64], usize)>| {
-            let (states, actions): (Vec<&[f64]>, Vec<usize>) = pairs.unzip();
-            let scales = scales(&self.dimensions, f64::INFINITY);
-            Advice::new(&states.concat(), &scales, &actions, self.actions).ok()
-        };
+        let advisor = Advisor { dimensions: &self.dimensions, actions: self.actions };
         if episodes.iter().all(|episode| episode.actions.is_some()) || !self.has(Part::Inference) {
             return shared(&self.advice, chosen.to_vec(), || {
-                fit(&mut pairs(&episodes, self.dimensions.len()))
+                let nearest = self.has(Part::Nearest).then(|| advisor.nearest(&episodes));
+                nearest
+                    .flatten()
+                    .or_else(|| advisor.linear(pairs(&episodes, self.dimensions.len())))
             });
         }
         let mut steps = steps(survey, &episodes);
         infer_actions(&mut steps, &self.dimensions, self.actions);
         let labelled = steps[survey.len()..].iter();
-        fit(&mut labelled.filter_map(|&(state, action, _)| Some((state, action?)))).map(Arc::new)
+        advisor.linear(labelled.filter_map(|&(state, action, _)| Some((state, action?))))
     }
 }
 
@@ -239,12 +247,4 @@ fn steps<'a>(survey: &'a Survey, episodes: &[&'a Demonstrated]) -> Vec<Step<'a>>
     let demonstrated = episodes.iter().flat_map(|episode| episode.transitions(survey.state_dim));
     let random = survey.transitions().map(|it| (it.state, Some(it.action), it.next));
     random.chain(demonstrated.take(MOST_STEPS)).collect()
-}
-
-/// The episodes' states with their actions, the best episode last.
-fn pairs<'a>(
-    episodes: &[&'a Demonstrated],
-    state_dim: usize,
-) -> impl Iterator<Item = (&'a [f64], usize)> {
-    episodes.iter().rev().flat_map(move |episode| episode.pairs(state_dim))
 }

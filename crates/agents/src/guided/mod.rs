@@ -1,5 +1,6 @@
 //! `guided`: learning that starts from the demonstrations' progress and advice.
 
+mod advisor;
 mod demonstrated;
 mod guide;
 mod inference;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::demonstrated::{LABEL_SCALE, REACH, scales};
 
-/// Advice for a table: 0 for the action taken most often in the nearest demonstrated state, and −1
+/// Advice of 0 for the action taken most often in the nearest demonstrated state, and −1
 /// for the others. A state whose labels were never seen gets none.
 pub(super) struct Shown {
     index: Index,

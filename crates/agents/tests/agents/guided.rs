@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use demoshape_agents::{
-    Demonstrated, Features, Guide, Guided, Learner, Prior, QLearner, Settings, Table, Tiles,
+    Demonstrated, Features, Guide, Guided, Learner, Part, Prior, QLearner, Settings, Table, Tiles,
     bounded,
 };
 use demoshape_core::{Agent, Environment, Policy, Rng, Runner, Status};
@@ -97,6 +97,14 @@ impl<E: Environment + Clone, F: Features + Clone> Bench<E, F> {
 
     fn guided(&self, guide: &Arc<Guide>) -> Guided<F> {
         Guided::new(self.plain(), guide.clone()).unwrap()
+    }
+
+    fn surveyed(&self, guide: &Arc<Guide>) -> Guided<F> {
+        let (mut agent, mut runner) = (self.guided(guide), Runner::new(self.task.clone(), 0));
+        while agent.is_surveying() {
+            runner.step(&mut agent);
+        }
+        agent
     }
 
     /// The mean return of the first `episodes` training episodes, over the seeds.
@@ -224,11 +232,47 @@ fn long_episodes_that_were_cut_short_are_followed_beside_one_that_fell() {
     let mut player = pole.task.demonstrator(Good).agent;
     let mut episodes: Vec<_> = (0..4).map(|_| episode(&mut runner, &mut *player)).collect();
     episodes[0].terminated = true;
-    let mut agent = pole.guided(&pole.guide(episodes));
-    while agent.is_surveying() {
-        runner.step(&mut agent);
-    }
-    assert!(agent.note().unwrap().starts_with("followed 4 of 4 episodes"));
+    assert!(
+        pole.surveyed(&pole.guide(episodes))
+            .note()
+            .unwrap()
+            .starts_with("followed 4 of 4 episodes")
+    );
+}
+
+#[test]
+fn a_steady_player_whom_no_line_fits_is_followed_by_the_nearest_action() {
+    let car = mountain_car();
+    let mut runner = Runner::new(car.task.clone(), 99);
+    let coasts = |position: f64| (-0.6..-0.55).contains(&position) || position > 0.45;
+    let play = |state: &[f64]| if coasts(state[0]) { 1 } else { 2 * usize::from(state[1] >= 0.0) };
+    let mut player = Policy(|state: &[f64], _: &mut Rng| play(state));
+    let episodes: Vec<_> = (0..20).map(|_| episode(&mut runner, &mut player)).collect();
+    let errors = |guide: Guide| {
+        let (potential, mut values) =
+            (car.surveyed(&Arc::new(guide)).potential().unwrap(), [0.0; 3]);
+        let is_missed = |state: &&[f64]| {
+            potential.write(state, &mut values);
+            values.iter().any(|&value| value > values[play(state)])
+        };
+        episodes.iter().flat_map(|episode| episode.states.chunks(2)).filter(is_missed).count()
+    };
+    let guide = || Guide::new(episodes.clone(), car.task.spec()).unwrap();
+    let [nearest, linear] = [guide(), guide().without(Part::Nearest)].map(errors);
+    assert!(2 * nearest < linear, "{nearest} and {linear} errors");
+}
+
+#[test]
+fn a_rare_end_is_followed_only_if_it_is_no_penalty() {
+    let maze = maze();
+    let followed = [-50.0, 0.0].map(|last| {
+        let mut lost = maze.play(Good).remove(0);
+        let rewards = lost.rewards.as_mut().unwrap();
+        rewards.fill(-1000.0);
+        *rewards.last_mut().unwrap() = last;
+        maze.surveyed(&maze.guide(vec![lost])).potential().is_some()
+    });
+    assert_eq!(followed, [false, true]);
 }
 
 #[test]

@@ -16,9 +16,10 @@ use case::{Case, DETOUR, SELECTION, STATE_ONLY, Setting, TASKS};
 /// A rival that needs no more steps than this is to be matched, and stays out of the mean.
 const INSTANT: f64 = 1_000.0;
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("progress", Part::Progress),
     ("advice", Part::Advice),
+    ("nearest action", Part::Nearest),
     ("lookahead", Part::Lookahead),
     ("short cuts", Part::ShortCuts),
     ("inference", Part::Inference),
@@ -32,9 +33,11 @@ pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
     };
     let (useful, poor) =
         (cases(&["good", "noisy", STATE_ONLY]), cases(&["unfinished", "misleading"]));
-    let ablated =
-        [cases(&["noisy", STATE_ONLY, "misleading"]), vec![Case { task: TASKS[1], kind: DETOUR }]]
-            .concat();
+    let ablated = [
+        cases(&["noisy", STATE_ONLY, "misleading"]),
+        vec![Case { task: TASKS[1], kind: DETOUR }, Case { task: TASKS[3], kind: "good" }],
+    ]
+    .concat();
     let mut sections = vec![
         against_rivals(suite, &useful)?,
         against_plain(suite, &poor)?,
@@ -228,7 +231,7 @@ fn ablation(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
     }
     let method = format!(
         "{seeds} seeds. The multiple is a geometric mean over noisy, state-only and misleading demonstrations of each \
-         task, and one that takes a long detour through the maze."
+         task, a good one of Mountain Car, and one that takes a long detour through the maze."
     );
     Ok(Section { paragraphs: vec![method], table, ..Section::titled("What each part is worth") })
 }

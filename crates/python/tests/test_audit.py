@@ -23,12 +23,12 @@ def test_a_potential_keeps_the_optimal_policy(task):
     assert report.witness is None
 
 
-def test_the_usual_slips_are_named():
+def test_the_usual_mistakes_are_named():
     left_in = demoshape.audit("FrozenLake8x8-v1", lambda s, a, t: GAMMA * phi(t) - phi(s), GAMMA)
     assert not left_in
-    assert left_in.slips == ["terminal-potential"]
+    assert left_in.mistakes == ["terminal-potential"]
     undiscounted = demoshape.audit("FrozenLake8x8-v1", lambda s, a, t: phi(t) - phi(s), GAMMA)
-    assert "gamma-left-out" in undiscounted.slips
+    assert "gamma-left-out" in undiscounted.mistakes
 
 
 def test_the_witness_shows_the_loop_that_farms_reward():

@@ -2,7 +2,7 @@ use demoshape_environments::Mdp;
 
 use super::form::Form;
 use super::stationary::Problem;
-use super::{Audit, AuditError, Move, Slip, finite};
+use super::{Audit, AuditError, Mistake, Move, finite};
 
 /// The bonus F = γΦ(s′, a′) − Φ(s, a) of Wiewiora, Cottrell and Elkan (2003), as a learner applies it.
 ///
@@ -48,13 +48,13 @@ impl<'a> Advice<'a> {
             Ok((ratio - 1.0) * potential(state, action)? + self.gamma * last)
         })?;
 
-        let slips = [
-            Slip::of_discount(self.gamma, gamma),
-            is_left_in.then_some(Slip::TerminalPotential),
-            (!self.acts_with_potential).then_some(Slip::ActOnLearned),
+        let mistakes = [
+            Mistake::of_discount(self.gamma, gamma),
+            is_left_in.then_some(Mistake::TerminalPotential),
+            (!self.acts_with_potential).then_some(Mistake::ActOnLearned),
         ];
         let potential_based = self.gamma == gamma && !is_left_in;
-        let form = Form { potential_based, slips: slips.into_iter().flatten().collect() };
+        let form = Form { potential_based, mistakes: mistakes.into_iter().flatten().collect() };
         let phi = self.potential;
         problem.compare(
             &shaped,

@@ -1,8 +1,8 @@
-//! Is a bonus γΦ(s′) − Φ(s) for some Φ? If not, would it be but for a usual slip?
+//! Is a bonus γΦ(s′) − Φ(s) for some Φ? If not, would it be but for a usual mistake?
 
 use std::collections::{HashMap, VecDeque};
 
-use super::Slip;
+use super::Mistake;
 use super::report::rounded;
 
 /// A potential fits if it misses no bonus by more than this share of the largest.
@@ -19,7 +19,7 @@ pub(super) struct Edge {
 
 pub(super) struct Form {
     pub(super) potential_based: bool,
-    pub(super) slips: Vec<Slip>,
+    pub(super) mistakes: Vec<Mistake>,
 }
 
 /// The simplest account that fits `edges`, which are listed from the start onwards.
@@ -34,12 +34,13 @@ pub(super) fn diagnose(edges: &[Edge], gamma: f64) -> Form {
     let mut discounts = [gamma].into_iter().chain((gamma < 1.0).then_some(1.0)).chain(others);
     let account = discounts.find_map(|used| {
         let is_left_in = fit(&ended, nodes, used).is_none();
-        let slips = [Slip::of_discount(used, gamma), is_left_in.then_some(Slip::TerminalPotential)];
+        let mistakes =
+            [Mistake::of_discount(used, gamma), is_left_in.then_some(Mistake::TerminalPotential)];
         let fits = !is_left_in || fit(edges, nodes, used).is_some();
-        fits.then(|| slips.into_iter().flatten().collect::<Vec<_>>())
+        fits.then(|| mistakes.into_iter().flatten().collect::<Vec<_>>())
     });
     let potential_based = account.as_ref().is_some_and(Vec::is_empty);
-    Form { potential_based, slips: account.unwrap_or_default() }
+    Form { potential_based, mistakes: account.unwrap_or_default() }
 }
 
 /// Splits the bonus into u(s′) − Φ(s), and finds the slope of u against Φ.

@@ -26,7 +26,7 @@ mod verdict;
 use demoshape_environments::{Branch, Mdp, MdpError};
 
 pub use self::advice::Advice;
-pub use self::report::{Audit, Cycle, Slip, Witness};
+pub use self::report::{Audit, Cycle, Mistake, Witness};
 
 /// One transition of an [`Mdp`]. States are numbers: [`Mdp::state`] gives their vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

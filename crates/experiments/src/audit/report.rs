@@ -10,7 +10,7 @@ pub struct Audit {
     /// Whether the bonus is γΦ′ − Φ for some potential Φ that is 0 at termination.
     pub potential_based: bool,
     /// The usual mistakes that fit the bonus. They may do no harm on this task.
-    pub slips: Vec<Slip>,
+    pub mistakes: Vec<Mistake>,
     /// The discount of both problems.
     pub gamma: f64,
     /// Whether the shaping depends on time, so that the counts are of pairs of state and time.
@@ -66,7 +66,7 @@ pub struct Cycle {
 /// A usual mistake in writing a potential-based reward.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
-pub enum Slip {
+pub enum Mistake {
     /// The bonus is Φ′ − Φ, though the learner discounts.
     GammaLeftOut,
     /// The bonus uses another discount than the learner's.
@@ -80,11 +80,12 @@ pub enum Slip {
     ActOnLearned,
 }
 
-impl Slip {
-    /// The slip of shaping with the discount `used`, where the learner's is `gamma`.
+impl Mistake {
+    /// The mistake of shaping with the discount `used`, where the learner's is `gamma`.
     pub(super) fn of_discount(used: f64, gamma: f64) -> Option<Self> {
-        let slip = if used == 1.0 { Self::GammaLeftOut } else { Self::WrongGamma { gamma: used } };
-        (used != gamma).then_some(slip)
+        let mistake =
+            if used == 1.0 { Self::GammaLeftOut } else { Self::WrongGamma { gamma: used } };
+        (used != gamma).then_some(mistake)
     }
 }
 
@@ -105,7 +106,7 @@ impl Display for Audit {
                 writeln!(out, "{unit} (γ = {gamma}).\n\n{witness}\n")?;
             }
         }
-        let is_unexplained = self.witness.is_some() && self.slips.is_empty() && *gamma == 1.0;
+        let is_unexplained = self.witness.is_some() && self.mistakes.is_empty() && *gamma == 1.0;
         out.write_str(match (self.potential_based, self.preserves_optimal_policy) {
             (true, _) if is_unexplained => {
                 "It is potential-based, but with γ = 1 that is no guarantee where a loop costs \
@@ -115,7 +116,7 @@ impl Display for Audit {
             (false, true) => "It is not potential-based, so it may do harm on another task.",
             (false, false) => "It is not potential-based.",
         })?;
-        self.slips.iter().try_for_each(|slip| write!(out, "\n{slip}"))
+        self.mistakes.iter().try_for_each(|mistake| write!(out, "\n{mistake}"))
     }
 }
 
@@ -165,7 +166,7 @@ impl Display for Cycle {
     }
 }
 
-impl Display for Slip {
+impl Display for Mistake {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::GammaLeftOut => {

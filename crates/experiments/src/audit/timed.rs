@@ -12,7 +12,7 @@ use super::{Audit, AuditError, Move, finite};
 pub(super) const MAX_PAIRS: usize = 200_000_000;
 /// Differences under this share of the largest value are ties.
 const TIED: f64 = 1e-9;
-/// Slips are sought in the last steps of the episode, as many as give this number of moves.
+/// Mistakes are sought in the last steps of the episode, as many as give this number of moves.
 const SAMPLE: usize = 100_000;
 
 pub(super) fn audit(
@@ -221,7 +221,7 @@ impl<'a, F: Fn(Move, usize) -> f64> Pass<'a, F> {
 
     fn form(&self) -> Form {
         if self.misfit <= FIT * self.largest_bonus {
-            return Form { potential_based: true, slips: Vec::new() };
+            return Form { potential_based: true, mistakes: Vec::new() };
         }
         let mut nodes = HashMap::new();
         let mut node = |pair| {

@@ -107,7 +107,7 @@ impl Play<'_> {
 impl Audit {
     pub(super) fn new(
         gamma: f64,
-        Form { potential_based, slips }: Form,
+        Form { potential_based, mistakes }: Form,
         (states, changed_states): (usize, usize),
         witness: Option<Witness>,
         tolerances: Tolerances,
@@ -123,7 +123,7 @@ impl Audit {
         Ok(Self {
             preserves_optimal_policy,
             potential_based,
-            slips,
+            mistakes,
             gamma,
             timed: false,
             states,

@@ -41,7 +41,7 @@ class Audit:
 
     preserves_optimal_policy: bool
     potential_based: bool
-    slips: list[str]
+    mistakes: list[str]
     """The usual mistakes that fit: gamma-left-out, gamma-mismatched, terminal-potential."""
     states: int
     changed_states: int
@@ -83,7 +83,7 @@ def audit(
     return Audit(
         found["preserves_optimal_policy"],
         found["potential_based"],
-        [slip["code"] for slip in found["slips"]],
+        [mistake["code"] for mistake in found["mistakes"]],
         found["states"],
         found["changed_states"],
         found["witness"] and _witness(**found["witness"]),

@@ -3,7 +3,7 @@
 use demoshape_environments::{Cliffwalk, Mdp};
 
 use super::{audit_step, chain, distance, grid, sound};
-use crate::audit::{Advice, Audit, Move, Shaping, Slip, audit};
+use crate::audit::{Advice, Audit, Mistake, Move, Shaping, audit};
 
 /// The paper's worst demonstration at size 10: along the bottom row to column 3, then up.
 fn poor_demonstration(time: usize) -> [f64; 2] {
@@ -25,7 +25,7 @@ fn a_misleading_potential_is_harmless() {
     for gamma in [0.5, 0.99, 1.0] {
         let report = audit_step(&mdp, gamma, sound(gamma, |s| 50.0 * similarity(mdp.state(s))));
         assert!(report.preserves_optimal_policy && report.potential_based, "{report}");
-        assert_eq!((report.states, report.changed_states, report.slips.len()), (99, 0, 0));
+        assert_eq!((report.states, report.changed_states, report.mistakes.len()), (99, 0, 0));
     }
 }
 
@@ -40,7 +40,7 @@ fn a_potential_is_harmless_where_values_have_no_bound() {
 fn similarity_as_a_plain_bonus_is_farmed() {
     let mdp = grid(10);
     let report = audit_step(&mdp, 0.99, |step| 2.0 * similarity(mdp.state(step.next)));
-    assert!(!report.potential_based && report.slips.is_empty());
+    assert!(!report.potential_based && report.mistakes.is_empty());
     let witness = report.witness.unwrap();
     assert_eq!((witness.episode_return, witness.best_episode_return), (-500.0, -17.0));
     let cycle = witness.cycle.unwrap();
@@ -61,11 +61,11 @@ fn a_wrong_gamma_is_caught_and_named() {
     let potential = |state| -50.0 * distance(mdp.state(state), [0.0, 0.0]);
     let left_out = audit_step(&mdp, 0.9, sound(1.0, potential));
     assert!(!left_out.preserves_optimal_policy && !left_out.potential_based);
-    assert_eq!(left_out.slips, [Slip::GammaLeftOut]);
+    assert_eq!(left_out.mistakes, [Mistake::GammaLeftOut]);
 
     let mismatched = audit_step(&mdp, 0.99, sound(0.937, potential));
     assert!(!mismatched.preserves_optimal_policy);
-    assert_eq!(mismatched.slips, [Slip::WrongGamma { gamma: 0.937 }]);
+    assert_eq!(mismatched.mistakes, [Mistake::WrongGamma { gamma: 0.937 }]);
 }
 
 #[test]
@@ -75,8 +75,11 @@ fn a_terminal_potential_is_caught_and_named() {
     let with =
         |used: f64| audit_step(&mdp, 0.99, |m| used * potential(m.next) - potential(m.state));
     assert!(!with(0.99).preserves_optimal_policy);
-    assert_eq!(with(0.99).slips, [Slip::TerminalPotential]);
-    assert_eq!(with(0.9).slips, [Slip::WrongGamma { gamma: 0.9 }, Slip::TerminalPotential]);
+    assert_eq!(with(0.99).mistakes, [Mistake::TerminalPotential]);
+    assert_eq!(
+        with(0.9).mistakes,
+        [Mistake::WrongGamma { gamma: 0.9 }, Mistake::TerminalPotential]
+    );
 }
 
 #[test]
@@ -103,13 +106,13 @@ fn advice_is_caught_with_a_wrong_gamma_or_a_terminal_potential() {
     let mdp = grid(10);
     let potential = |state, action| -50.0 * distance(mdp.state(state), [9.0, 0.0]) + action as f64;
     let right = Advice::new(&potential, 0.99);
-    for (advice, slip) in [
-        (Advice { gamma: 0.9, ..right }, Slip::WrongGamma { gamma: 0.9 }),
-        (Advice { zero_at_termination: false, ..right }, Slip::TerminalPotential),
+    for (advice, mistake) in [
+        (Advice { gamma: 0.9, ..right }, Mistake::WrongGamma { gamma: 0.9 }),
+        (Advice { zero_at_termination: false, ..right }, Mistake::TerminalPotential),
     ] {
         let report = audit(&mdp, 0.99, Shaping::Advice(advice)).unwrap();
         assert!(!report.preserves_optimal_policy && !report.potential_based);
-        assert_eq!(report.slips, [slip]);
+        assert_eq!(report.mistakes, [mistake]);
     }
 }
 
@@ -122,7 +125,7 @@ fn manhattan_is_caught_only_with_a_large_coefficient() {
         })
     };
     let large = manhattan(25.0);
-    assert!(!large.potential_based && large.slips.is_empty());
+    assert!(!large.potential_based && large.mistakes.is_empty());
     let witness = large.witness.unwrap();
     assert_eq!((&witness.state[..], witness.time), (&[0.0, 3.0][..], Some(12)));
     assert_eq!((witness.return_lost, witness.episode_return), (83.0, -100.0));
@@ -145,7 +148,7 @@ fn a_potential_that_follows_a_poor_demonstration_in_time_is_harmless() {
     for report in [with(1.0, 1.0, 0.0), with(0.9, 0.9, 0.0)] {
         assert!(report.preserves_optimal_policy && report.potential_based, "{report}");
     }
-    assert_eq!(with(0.9, 1.0, 0.0).slips, [Slip::GammaLeftOut]);
-    assert_eq!(with(0.9, 0.8, 0.0).slips, [Slip::WrongGamma { gamma: 0.8 }]);
-    assert_eq!(with(1.0, 1.0, 1.0).slips, [Slip::TerminalPotential]);
+    assert_eq!(with(0.9, 1.0, 0.0).mistakes, [Mistake::GammaLeftOut]);
+    assert_eq!(with(0.9, 0.8, 0.0).mistakes, [Mistake::WrongGamma { gamma: 0.8 }]);
+    assert_eq!(with(1.0, 1.0, 1.0).mistakes, [Mistake::TerminalPotential]);
 }

@@ -80,7 +80,7 @@ fn a_report_is_json_with_a_witness_or_null() {
     let json = |bonus: f64| serde_json::to_value(audit_step(&grid(2), 0.9, |_| bonus)).unwrap();
     assert_eq!(json(0.0)["preserves_optimal_policy"], true);
     assert_eq!(json(0.0).get("witness"), Some(&serde_json::Value::Null));
-    assert_eq!(json(5.0)["slips"][0]["code"], "terminal-potential");
+    assert_eq!(json(5.0)["mistakes"][0]["code"], "terminal-potential");
     assert!(json(5.0)["witness"]["loop"]["bonus"].as_f64().unwrap() >= 5.0);
 }
 

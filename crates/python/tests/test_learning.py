@@ -184,6 +184,8 @@ def test_a_step_that_breaks_the_interface_is_named(fault, error, cause):
 
 @pytest.mark.parametrize("run", [demoshape.train, demoshape.compare])
 def test_ctrl_c_stops_a_built_in_task_which_leaves_the_gil_free(run):
+    # A background job inherits an ignored SIGINT, and Python then installs no handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         run("cartpole", steps=10**12)

@@ -263,6 +263,15 @@ fn a_steady_player_whom_no_line_fits_is_followed_by_the_nearest_action() {
 }
 
 #[test]
+fn where_steps_are_free_only_a_whole_episode_shows_progress() {
+    let car = tiled(MountainCar::sparse(), MountainCar::demonstrator, [1.0, 0.99, 0.95, 0.7]);
+    let has_progress = [Unfinished, Good].map(|kind| {
+        !car.surveyed(&car.guide(car.play(kind))).note().unwrap().contains("no progress")
+    });
+    assert_eq!(has_progress, [false, true]);
+}
+
+#[test]
 fn a_rare_end_is_followed_only_if_it_is_no_penalty() {
     let maze = maze();
     let followed = [-50.0, 0.0].map(|last| {

@@ -68,6 +68,17 @@ fn reuse_follows_the_tree_less_each_episode_and_never_in_evaluation() {
 }
 
 #[test]
+fn reuse_refuses_a_snapshot_whose_chance_is_no_probability() {
+    let mut agent = Reuse::new(table(settings(), Prior::None), always(1));
+    for (chance, fits) in [(0.0, true), (1.0, true), (-0.1, false), (1.1, false), (f64::NAN, false)]
+    {
+        let mut snapshot = agent.snapshot();
+        snapshot.extra = vec![chance];
+        assert_eq!(agent.restore(&snapshot).is_ok(), fits, "{chance}");
+    }
+}
+
+#[test]
 fn imitation_does_what_the_tree_says_and_takes_no_learners_snapshot() {
     let (mut agent, mut learner) = (always(3), table(settings(), Prior::None));
     assert_eq!(agent.act(&[0.0], 0, &mut Rng::new(0)), 3);

@@ -42,7 +42,7 @@ class Audit:
     preserves_optimal_policy: bool
     potential_based: bool
     mistakes: list[str]
-    """The usual mistakes that fit: gamma-left-out, gamma-mismatched, terminal-potential."""
+    """The usual mistakes that fit: gamma-left-out, wrong-gamma, terminal-potential."""
     states: int
     changed_states: int
     witness: Witness | None

@@ -1,12 +1,14 @@
 #![doc = include_str!("../README.md")]
 
 mod agent;
+pub mod demonstrations;
 mod environment;
 mod rng;
 mod runner;
 mod spec;
 
 pub use agent::{Agent, Greedy, Policy, Transition};
+pub use demonstrations::{Demonstrations, Episode};
 pub use environment::{Environment, Model, Outcome, Status, Step};
 pub use rng::Rng;
 pub use runner::Runner;

@@ -97,6 +97,28 @@ pub fn read<T: DeserializeOwned>(path: impl AsRef<Path>, kind: Kind) -> Result<T
     decode(kind, &read_bytes(path, MAX_BYTES)?).map_err(|error| error.at(path.display()))
 }
 
+/// As [`decode`], but it also takes the version before, whose value `upgrade` converts.
+pub fn decode_or_upgrade<Old: DeserializeOwned, T: DeserializeOwned>(
+    kind: Kind,
+    bytes: &[u8],
+    upgrade: impl FnOnce(Old) -> T,
+) -> Result<T> {
+    let old = Kind { version: kind.version.saturating_sub(1), ..kind };
+    let is_old = bytes.get(MAGIC.len() + NAME..HEADER - 8) == Some(&old.version.to_le_bytes());
+    if is_old { decode(old, bytes).map(upgrade) } else { decode(kind, bytes) }
+}
+
+/// [`decode_or_upgrade`] for a file.
+pub fn read_or_upgrade<Old: DeserializeOwned, T: DeserializeOwned>(
+    path: impl AsRef<Path>,
+    kind: Kind,
+    upgrade: impl FnOnce(Old) -> T,
+) -> Result<T> {
+    let path = path.as_ref();
+    let bytes = read_bytes(path, MAX_BYTES)?;
+    decode_or_upgrade(kind, &bytes, upgrade).map_err(|error| error.at(path.display()))
+}
+
 /// The payload, once all that surrounds it is right.
 fn open(kind: Kind, bytes: &[u8]) -> Result<&[u8]> {
     if bytes.is_empty() {

@@ -2,6 +2,8 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use demoshape_core::demonstrations::Invalid;
+
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -22,25 +24,13 @@ pub enum Error {
     #[error("{} already exists", .0.display())]
     Exists(PathBuf),
     /// The data is wrong, or can be read in more than one way.
-    #[error(
-        "{}{}{cause}{}",
-        place.join(", "),
-        if place.is_empty() { "" } else { ": " },
-        help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default()
-    )]
-    Invalid {
-        /// Where, from the file down to the cell, as far as is known.
-        place: Vec<String>,
-        /// What is wrong.
-        cause: String,
-        /// The way out.
-        help: Option<String>,
-    },
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
 }
 
 impl Error {
     pub(crate) fn invalid(cause: impl Display) -> Self {
-        Self::Invalid { place: Vec::new(), cause: cause.to_string(), help: None }
+        Invalid::new(cause).into()
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
@@ -49,7 +39,7 @@ impl Error {
 
     /// The same error, inside a wider place.
     pub(crate) fn at(mut self, wider: impl Display) -> Self {
-        if let Self::Invalid { place, .. } = &mut self {
+        if let Self::Invalid(Invalid { place, .. }) = &mut self {
             place.insert(0, wider.to_string());
         }
         self
@@ -57,12 +47,12 @@ impl Error {
 
     /// The same error, in this place unless it has one.
     pub(crate) fn or_at(self, place: impl Display) -> Self {
-        let is_placed = matches!(&self, Self::Invalid { place, .. } if !place.is_empty());
+        let is_placed = matches!(&self, Self::Invalid(Invalid { place, .. }) if !place.is_empty());
         if is_placed { self } else { self.at(place) }
     }
 
     pub(crate) fn help(mut self, text: impl Display) -> Self {
-        if let Self::Invalid { help, .. } = &mut self {
+        if let Self::Invalid(Invalid { help, .. }) = &mut self {
             *help = Some(text.to_string());
         }
         self

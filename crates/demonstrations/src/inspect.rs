@@ -7,9 +7,9 @@ use demoshape_core::Environment;
 
 use crate::error::invalid;
 use crate::layout::names::Role;
-use crate::save::DEMO;
+use crate::save::read_demo;
 use crate::table::Budget;
-use crate::{Columns, Demonstrations, Finding, Result, check, container, layout, read};
+use crate::{Columns, Demonstrations, Finding, Result, check, layout, read};
 
 /// What a file cannot say for itself.
 #[derive(Clone, Debug, Default)]
@@ -55,17 +55,15 @@ pub fn inspect(
             let error = invalid!("a .demo file has no columns to name, and takes no other actions");
             return Err(error.at(path.display()));
         }
-        let read = |file: &PathBuf| {
-            Ok(container::read::<Demonstrations>(file, DEMO)?.named(file.display()))
-        };
-        let all = Demonstrations::merge(files.iter().map(read).collect::<Result<Vec<_>>>()?)?;
+        let parts = files.iter().map(|file| read_demo(file)).collect::<Result<Vec<_>>>()?;
+        let all = Demonstrations::merge(parts)?;
         return Ok(Inspection { format: Some("demoshape"), ..all.inspect(task)? });
     }
 
     let budget = Budget::default();
     let contents = read::read(&files, options.actions.as_deref(), &budget)?;
     let layout = layout::understand(contents.tables, &options.columns, task.as_deref(), &budget)?;
-    let all = Demonstrations::try_from(layout.flat).map_err(|error| error.at(path.display()))?;
+    let all = Demonstrations::merge(layout.parts).map_err(|error| error.at(path.display()))?;
     let checked = all.named(path.display()).inspect(task)?;
     Ok(Inspection {
         format: Some(contents.format),
@@ -75,9 +73,14 @@ pub fn inspect(
     })
 }
 
-impl Demonstrations {
-    /// Checks and repairs demonstrations that are already in memory, as [`inspect`] does.
-    pub fn inspect(self, task: Option<&mut dyn Environment>) -> Result<Inspection> {
+/// Checking demonstrations that are already in memory.
+pub trait Inspect {
+    /// Checks and repairs them as [`inspect`] does.
+    fn inspect(self, task: Option<&mut dyn Environment>) -> Result<Inspection>;
+}
+
+impl Inspect for Demonstrations {
+    fn inspect(self, task: Option<&mut dyn Environment>) -> Result<Inspection> {
         let spec = task.as_ref().map(|task| task.spec());
         spec.map_or(Ok(()), |spec| self.check_fits(spec))?;
         let name =
@@ -90,7 +93,7 @@ impl Demonstrations {
             format: None,
             columns: BTreeMap::new(),
         };
-        check::check(&mut inspection, task);
+        check::check(&mut inspection, task)?;
         Ok(inspection)
     }
 }

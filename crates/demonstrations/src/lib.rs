@@ -2,11 +2,8 @@
 
 mod check;
 pub mod container;
-mod data;
 mod error;
 mod files;
-mod fit;
-mod flat;
 mod inspect;
 mod layout;
 mod pages;
@@ -17,11 +14,14 @@ mod save;
 mod table;
 
 pub use check::{Code, Finding};
-pub use data::{Demonstrations, Episode};
+pub use demoshape_core::demonstrations::{
+    Arrays, ContinuousActions, Demonstrations, Episode, Invalid, Version1,
+};
 pub use error::{Error, Result};
 use files::MAX_BYTES;
 pub use files::{check_writable, read_text, write_file};
-pub use inspect::{Inspection, Options, inspect, load};
+pub use inspect::{Inspect, Inspection, Options, inspect, load};
 pub use layout::Columns;
 pub use read::natural_order;
 pub use recorder::{Recorder, record};
+pub use save::Save;

@@ -1,8 +1,8 @@
 //! Recording any agent.
 
+use demoshape_core::demonstrations::Flat;
 use demoshape_core::{Agent, Environment, Runner, Status, Transition};
 
-use crate::flat::Flat;
 use crate::{Demonstrations, Result};
 
 /// Collects transitions into demonstrations.
@@ -40,7 +40,7 @@ impl Recorder {
     /// What was recorded. An unfinished episode is kept as truncated.
     pub fn finish(mut self) -> Result<Demonstrations> {
         self.close(Status::Truncated);
-        self.flat.try_into()
+        Ok(self.flat.try_into()?)
     }
 
     fn close(&mut self, end: Status) {

@@ -16,6 +16,7 @@ struct Report<'a> {
     steps: usize,
     state_dim: usize,
     has_actions: bool,
+    action_dim: Option<usize>,
     has_rewards: bool,
     ordered: bool,
     mean_return: Option<f64>,
@@ -78,7 +79,8 @@ impl<'a> Report<'a> {
             episodes: all.episodes().len(),
             steps: all.steps(),
             state_dim: all.state_dim(),
-            has_actions: all.has_actions(),
+            has_actions: all.has_actions() || all.action_dim().is_some(),
+            action_dim: all.action_dim(),
             has_rewards: all.has_rewards(),
             ordered: all.is_ordered(),
             mean_return: all.mean_return(),
@@ -139,6 +141,7 @@ impl fmt::Display for Inspection {
         add("state", ranges.map(|(name, range)| format!("{name:<width$}  {range}")).collect());
         let counts = report.action_counts.iter().enumerate();
         let counts = list(counts.map(|(action, count)| format!("{action}: {count}")));
+        let counts = report.action_dim.map_or(counts, |dim| format!("continuous, {dim} a step"));
         add("actions", or_none(report.has_actions.then_some(counts).into_iter().collect()));
         add("replay", vec![report.replay.into()]);
         add("findings", or_none(report.findings.iter().map(Finding::to_string).collect()));

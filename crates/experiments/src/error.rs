@@ -46,6 +46,9 @@ pub enum Error {
     /// Demonstrations, or a file, cannot be read or written.
     #[error(transparent)]
     Demonstrations(#[from] demoshape_demonstrations::Error),
+    /// Demonstrations are unsound, or do not fit the task.
+    #[error(transparent)]
+    Recording(#[from] demoshape_demonstrations::Invalid),
     /// A task cannot be made.
     #[error(transparent)]
     Task(#[from] demoshape_environments::TaskError),

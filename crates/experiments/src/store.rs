@@ -75,7 +75,7 @@ impl Store {
             env!("CARGO_PKG_VERSION"),
             settings.to_toml()?,
             crate::training::Shape::of(experiment.task().spec()),
-            experiment.demonstrations(),
+            demoshape_demonstrations::Version1(experiment.demonstrations().clone()),
         );
         let shared = XxHash3_128::oneshot(&container::encode(RUN, &causes)?);
         Ok(move |method: &str, seed: u64| {

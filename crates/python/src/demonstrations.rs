@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use demoshape::Status;
 use demoshape::demonstrations::container::{self, Kind};
-use demoshape::demonstrations::{self as inner, Episode};
+use demoshape::demonstrations::{
+    self as inner, Arrays, ContinuousActions, Episode, Save, Version1,
+};
 use numpy::PyArray1;
 use numpy::prelude::*;
 use pyo3::prelude::*;
@@ -15,7 +17,7 @@ use crate::error::{experiment_error, file_error, invalid};
 use crate::task::Task;
 use crate::threads::released;
 
-const PICKLE: Kind = Kind::new("pickled demos", 1);
+const PICKLE: Kind = Kind::new("pickled demos", 2);
 
 /// Recorded episodes of one task. They never change.
 #[derive(Clone, PartialEq)]
@@ -27,7 +29,7 @@ pub(crate) struct Demonstrations {
 }
 
 /// An episode's states, actions and rewards, and whether it terminated.
-type Played = (Vec<f64>, Option<Vec<i64>>, Vec<f64>, bool);
+type Played = (Vec<f64>, Vec<f64>, Vec<f64>, bool);
 
 /// The least of `actions` if that is negative, since Rust counts them from 0.
 fn origin<'a>(actions: impl IntoIterator<Item = &'a i64>) -> i64 {
@@ -38,51 +40,78 @@ fn counted_from(first: i64, actions: &[i64]) -> Vec<usize> {
     actions.iter().map(|action| (action - first) as usize).collect()
 }
 
+fn flags(name: &str, value: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<bool>>> {
+    let flag = |value: f64| match value {
+        0.0 | 1.0 => Ok(value == 1.0),
+        _ => Err(invalid!("{name} holds {value}, but must be true or false")),
+    };
+    value.map(|value| arrays::column(name, value)?.into_iter().map(flag).collect()).transpose()
+}
+
 #[pymethods]
 impl Demonstrations {
     /// Demonstrations from `states` of the shape (n, d).
     ///
-    /// `episode_starts` has a flag for each state; without it there is one episode. There is an
-    /// action and a reward for every state, or for all but the last of each episode.
+    /// There is an action and a reward for every state, or for all but the last of each episode.
+    /// Actions are continuous if they have fractions or several values, or if `continuous` is set.
+    /// `episode_starts` has a flag for each state. `terminated` and `truncated` have one for each
+    /// step or for each episode. With no flags there is one episode.
     #[staticmethod]
-    #[pyo3(signature = (states, actions=None, rewards=None, episode_starts=None))]
+    #[pyo3(signature = (
+        states, actions=None, rewards=None, episode_starts=None,
+        *, terminated=None, truncated=None, continuous=false
+    ))]
     fn from_arrays(
         states: &Bound<'_, PyAny>,
         actions: Option<&Bound<'_, PyAny>>,
         rewards: Option<&Bound<'_, PyAny>>,
         episode_starts: Option<&Bound<'_, PyAny>>,
+        terminated: Option<&Bound<'_, PyAny>>,
+        truncated: Option<&Bound<'_, PyAny>>,
+        continuous: bool,
     ) -> PyResult<Self> {
         let (states, state_dim) = arrays::states(states)?;
-        let actions = actions.map(arrays::actions).transpose()?;
+        let rewards = rewards.map(|rewards| arrays::column("rewards", rewards)).transpose()?;
+        let starts = flags("episode_starts", episode_starts)?;
+        let (terminated, truncated) =
+            (flags("terminated", terminated)?, flags("truncated", truncated)?);
+        let numbers = actions.map(|actions| arrays::numbers("actions", actions)).transpose()?;
+        let dim = numbers.as_ref().map_or(1, |all| all.shape().iter().skip(1).product());
+        let values = numbers.as_ref().map(|all| all.as_slice()).transpose()?;
+        let has_fractions = |all: &[f64]| all.iter().any(|value| value.fract().abs() > 0.0);
+        let values = values.filter(|all| continuous || dim > 1 || has_fractions(all));
+        let actions = actions.filter(|_| values.is_none()).map(arrays::actions).transpose()?;
         let first_action = origin(actions.iter().flatten());
         let actions = actions.map(|actions| counted_from(first_action, &actions));
-        let rewards = rewards.map(|rewards| arrays::column("rewards", rewards)).transpose()?;
-        let starts = episode_starts.map(|it| arrays::column("episode_starts", it)).transpose()?;
-        if let Some(other) = starts.iter().flatten().find(|&&flag| flag != 0.0 && flag != 1.0) {
-            return Err(invalid!(
-                "episode_starts holds {other}, but must be true or false for each state"
-            ));
-        }
-        let starts: Option<Vec<_>> = starts.map(|all| all.iter().map(|&it| it == 1.0).collect());
-        let inner = inner::Demonstrations::from_arrays(
+        let arrays = Arrays {
             state_dim,
-            states.as_slice()?,
-            actions.as_deref(),
-            rewards.as_deref(),
-            starts.as_deref(),
-        );
-        Ok(Self { inner: inner.map_err(file_error)?, first_action })
+            states: states.as_slice()?,
+            actions: actions.as_deref(),
+            continuous_actions: values.map(|values| ContinuousActions { dim, values }),
+            rewards: rewards.as_deref(),
+            episode_starts: starts.as_deref(),
+            terminated: terminated.as_deref(),
+            truncated: truncated.as_deref(),
+        };
+        Ok(Self { inner: arrays.try_into().map_err(file_error)?, first_action })
     }
 
+    /// `action_dim` is the number of values in an action, if actions are continuous.
     #[staticmethod]
-    fn _from_played(task: &Task, played: Vec<Played>) -> PyResult<Self> {
-        let first_action = origin(played.iter().flat_map(|episode| episode.1.iter().flatten()));
-        let counted = |episode: &Played| Some(counted_from(first_action, episode.1.as_ref()?));
-        let actions: Vec<_> = played.iter().map(counted).collect();
-        let episodes = played.iter().zip(&actions).map(|((states, _, rewards, ended), actions)| {
-            let (actions, end) = (actions.as_deref(), Some(Status::from_flags(*ended, true)));
-            Episode { states, actions, rewards: Some(rewards), end, seed: None }
-        });
+    fn _from_played(task: &Task, played: Vec<Played>, action_dim: Option<usize>) -> PyResult<Self> {
+        let discrete = |episode: &Played| Vec::from_iter(episode.1.iter().map(|&it| it as i64));
+        let actions = Vec::from_iter(played.iter().filter(|_| action_dim.is_none()).map(discrete));
+        let first_action = origin(actions.iter().flatten());
+        let actions = Vec::from_iter(actions.iter().map(|all| counted_from(first_action, all)));
+        let episodes =
+            played.iter().enumerate().map(|(index, (states, values, rewards, ended))| Episode {
+                states,
+                actions: actions.get(index).map(Vec::as_slice),
+                continuous_actions: action_dim.map(|dim| ContinuousActions { dim, values }),
+                rewards: Some(rewards),
+                end: Some(Status::from_flags(*ended, true)),
+                seed: None,
+            });
         let inner = inner::Demonstrations::from_episodes(task.spec.state_dim(), episodes);
         Ok(Self { inner: inner.map_err(file_error)?, first_action })
     }
@@ -132,10 +161,16 @@ impl Demonstrations {
         self.inner.state_dim()
     }
 
-    /// Whether any episode has actions.
+    /// Whether any episode has actions, discrete or continuous.
     #[getter]
     fn has_actions(&self) -> bool {
-        self.inner.has_actions()
+        self.inner.has_actions() || self.action_dim().is_some()
+    }
+
+    /// The number of values in an action if actions are continuous, or else None.
+    #[getter]
+    fn action_dim(&self) -> Option<usize> {
+        self.inner.action_dim()
     }
 
     /// The mean return of the episodes that have rewards, or None.
@@ -145,13 +180,17 @@ impl Demonstrations {
     }
 
     /// A dict for each episode, of its `states`, `actions`, `rewards` and `terminated`. What is
-    /// not known is None.
+    /// not known is None. Continuous actions have the shape (steps, action_dim).
     fn to_episodes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
         let episode = |episode: Episode<'_>| {
             let fields = PyDict::new(py);
             let shape = [episode.states.len() / self.state_dim(), self.state_dim()];
             fields.set_item("states", PyArray1::from_slice(py, episode.states).reshape(shape)?)?;
             fields.set_item("actions", episode.actions.map(|it| self.named(py, it)))?;
+            if let Some(ContinuousActions { dim, values }) = episode.continuous_actions {
+                let rows = PyArray1::from_slice(py, values).reshape([values.len() / dim, dim])?;
+                fields.set_item("actions", rows)?;
+            }
             fields.set_item("rewards", episode.rewards.map(|it| PyArray1::from_slice(py, it)))?;
             fields.set_item("terminated", episode.end.map(|end| end == Status::Terminated))?;
             Ok(fields)
@@ -159,7 +198,7 @@ impl Demonstrations {
         self.inner.episodes().map(episode).collect()
     }
 
-    /// The states that have an action, and those actions: what `Similarity` takes.
+    /// The states that have a discrete action, and those actions: what `Similarity` takes.
     fn pairs<'py>(
         &self,
         py: Python<'py>,
@@ -191,7 +230,9 @@ impl Demonstrations {
 
     #[staticmethod]
     fn _from_bytes(bytes: &[u8]) -> PyResult<Self> {
-        let (inner, first_action) = container::decode(PICKLE, bytes).map_err(file_error)?;
+        let upgrade = |(Version1(inner), first_action)| (inner, first_action);
+        let (inner, first_action) =
+            container::decode_or_upgrade(PICKLE, bytes, upgrade).map_err(file_error)?;
         Ok(Self { inner, first_action })
     }
 

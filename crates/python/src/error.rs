@@ -22,7 +22,8 @@ pub(crate) fn value_error(error: impl Display) -> PyErr {
 }
 
 /// The `OSError` that Python would raise for a file, or else a `ValueError`.
-pub(crate) fn file_error(error: demonstrations::Error) -> PyErr {
+pub(crate) fn file_error(error: impl Into<demonstrations::Error>) -> PyErr {
+    let error = error.into();
     match &error {
         demonstrations::Error::Io { cause, .. } => {
             io::Error::new(cause.kind(), error.to_string()).into()

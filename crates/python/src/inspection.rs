@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use demoshape::Environment;
-use demoshape::demonstrations::{self as inner, Options};
+use demoshape::demonstrations::{self as inner, Inspect, Options};
 use pyo3::prelude::*;
 
 use crate::demonstrations::Demonstrations;

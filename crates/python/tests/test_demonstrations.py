@@ -27,8 +27,8 @@ def test_arrays_become_episodes():
         ({"states": []}, "empty"),
         ({"states": [0, np.nan, 1]}, "step 1.*finite"),
         ({"actions": [0]}, "3 states, but 1 actions"),
-        ({"actions": [0, 0.5]}, "leave continuous actions out"),
-        ({"actions": np.zeros((3, 2))}, r"\(n,\), not \(3, 2\)"),
+        ({"actions": [np.nan, 0.5]}, "step 0.*finite"),
+        ({"terminated": [0, 0, 0, 1]}, "4 terminated flags"),
         ({"rewards": [0, np.inf]}, "finite"),
         ({"episode_starts": [0, 1, 2]}, "true or false"),
         ({"episode_starts": [True]}, "1 start flags"),
@@ -110,10 +110,30 @@ def test_a_recording_holds_the_environments_own_actions(tmp_path):
         demoshape.record(Corridor(), lambda _: (1, None))
 
 
-def test_continuous_actions_are_left_out_of_a_recording():
-    demos = demoshape.record(gymnasium.make("Pendulum-v1"), lambda _: [0.5], horizon=20)
-    assert (demos.steps, demos.has_actions) == (20, False)
-    assert demos.to_episodes()[0]["terminated"] is False
+@pytest.mark.parametrize("name", ["swings.csv", "swings.demo"])
+def test_continuous_actions_are_recorded_saved_and_given_back(tmp_path, name):
+    demos = demoshape.record(gymnasium.make("Pendulum-v1"), lambda _: [1.0], horizon=20)
+    assert (demos.steps, demos.has_actions, demos.action_dim) == (20, True, 1)
+    demos.save(tmp_path / name)
+    (episode,) = demoshape.load(tmp_path / name, "Pendulum-v1").to_episodes()
+    assert episode["actions"].tolist() == [[1.0]] * 20
+    assert episode["terminated"] is False
+    assert len(demos.pairs()[1]) == 0
+
+
+@pytest.mark.parametrize(
+    ("actions", "flags"),
+    [
+        ([1, 1, 0], {"terminated": [0, 1, 0], "truncated": [0, 0, 1]}),
+        ([1, 1, 0], {"terminated": [1, 0], "episode_starts": [1, 0, 0, 1, 0]}),
+        ([1, 1, 0, 0, 0], {"terminated": [0, 0, 1, 0, 0]}),
+        ([[0.5, 1]] * 3, {"terminated": [0, 1, 0]}),
+    ],
+)
+def test_flags_end_episodes(actions, flags):
+    episodes = Demonstrations.from_arrays([0, 1, 2, 5, 6], actions, **flags).to_episodes()
+    assert [it["states"].ravel().tolist() for it in episodes] == [[0, 1, 2], [5, 6]]
+    assert [it["terminated"] for it in episodes] == [True, False]
 
 
 def test_a_built_in_task_records_a_script_or_a_function():

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use demoshape::demonstrations::{Inspection, check_writable};
+use demoshape::demonstrations::{Inspection, Save, check_writable};
 
 use super::inspect::Source;
 use crate::options::demonstration_file;

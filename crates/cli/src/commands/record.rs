@@ -3,7 +3,7 @@ use std::{env, io};
 
 use anyhow::{Result, anyhow};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use demoshape::demonstrations::check_writable;
+use demoshape::demonstrations::{Inspect, Save, check_writable};
 use demoshape::environments::Script;
 use demoshape::experiments::training::TrainedAgent;
 use demoshape::experiments::{Builtin, Error};

@@ -13,14 +13,14 @@ use demoshape_core::{Environment, Rng, Status};
 pub(crate) use self::dynamics::{Dynamics, Link};
 pub use self::finding::{Code, Finding};
 use self::tally::Tally;
-use crate::{Demonstrations, Episode, Inspection};
+use crate::{Demonstrations, Episode, Inspection, Result};
 
 /// Checks and repairs demonstrations that fit `task`.
-pub(crate) fn check(inspection: &mut Inspection, task: Option<&mut dyn Environment>) {
+pub(crate) fn check(inspection: &mut Inspection, task: Option<&mut dyn Environment>) -> Result<()> {
     let Inspection { demonstrations, findings, replay, .. } = inspection;
     let spec = task.as_ref().map(|task| task.spec().clone());
     let replayed = match task {
-        Some(task) => repair(demonstrations, task, findings, replay),
+        Some(task) => repair(demonstrations, task, findings, replay)?,
         None => {
             *replay = "not replayed, since no task was given".into();
             false
@@ -30,7 +30,7 @@ pub(crate) fn check(inspection: &mut Inspection, task: Option<&mut dyn Environme
         if signs::could_be_pairs(demonstrations, spec.as_ref())
             && signs::looks_shuffled(demonstrations)
         {
-            *demonstrations = signs::as_pairs(demonstrations);
+            *demonstrations = signs::as_pairs(demonstrations)?;
         }
         findings.extend(signs::unmarked_episodes(demonstrations, spec.as_ref()));
         findings.extend(signs::time_limits(demonstrations, spec.as_ref()));
@@ -40,6 +40,7 @@ pub(crate) fn check(inspection: &mut Inspection, task: Option<&mut dyn Environme
             "the rows are no trajectory, so only methods that use single pairs can use them";
         findings.push(Finding::noted(Code::UnorderedPairs, message));
     }
+    Ok(())
 }
 
 /// Replays and repairs. It returns whether the task could replay anything, and says how in `replay`.
@@ -48,7 +49,7 @@ fn repair(
     task: &mut dyn Environment,
     findings: &mut Vec<Finding>,
     replay: &mut String,
-) -> bool {
+) -> Result<bool> {
     let spec = task.spec().clone();
     let name = spec.name();
     let mut shifted = false;
@@ -68,7 +69,7 @@ fn repair(
                 "cannot be replayed: a state of {name} does not fix what follows, \
                  and no episode has actions and a seed that gives its first state"
             );
-            return false;
+            return Ok(false);
         }
         *replay = format!("replayed from each episode's seed in {name}");
         tally
@@ -76,11 +77,11 @@ fn repair(
 
     if !tally.is_trusted() {
         if signs::looks_shuffled(demonstrations) || signs::looks_sorted(demonstrations) {
-            *demonstrations = signs::as_pairs(demonstrations);
+            *demonstrations = signs::as_pairs(demonstrations)?;
         } else {
             findings.extend(tally.wrong_dynamics(&spec));
         }
-        return true;
+        return Ok(true);
     }
     findings.extend(shifted.then(Finding::shifted));
     findings.extend(tally.repairs(&spec));
@@ -92,11 +93,11 @@ fn repair(
     let is_foreign = tally.foreign_rewards > 0;
     let episodes = tally.episodes.into_iter();
     *demonstrations =
-        demonstrations.derive(episodes.map(|episode| Episode {
+        demonstrations.with_episodes(episodes.map(|episode| Episode {
             rewards: episode.rewards.filter(|_| !is_foreign),
             ..episode
-        }));
-    true
+        }))?;
+    Ok(true)
 }
 
 /// Whether the task is one of reaching a goal, and no episode does. A task names no goal, so its

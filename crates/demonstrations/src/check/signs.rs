@@ -3,7 +3,7 @@
 use demoshape_core::{Spec, Status};
 
 use super::{Code, Finding};
-use crate::{Demonstrations, Episode};
+use crate::{Demonstrations, Episode, Result};
 
 /// How many steps are looked at.
 const SAMPLE: usize = 20_000;
@@ -47,16 +47,16 @@ pub(super) fn looks_sorted(demonstrations: &Demonstrations) -> bool {
 }
 
 /// Each state with its action, as an episode of its own.
-pub(super) fn as_pairs(demonstrations: &Demonstrations) -> Demonstrations {
+pub(super) fn as_pairs(demonstrations: &Demonstrations) -> Result<Demonstrations> {
     let width = demonstrations.state_dim();
-    demonstrations.derive(demonstrations.episodes().flat_map(|episode| {
-        episode.states.chunks(width).enumerate().map(move |(row, states)| Episode {
-            states,
-            actions: episode.actions.and_then(|actions| actions.get(row..=row)),
-            rewards: episode.rewards.and_then(|rewards| rewards.get(row..=row)),
-            ..Episode::default()
+    Ok(demonstrations.with_episodes(demonstrations.episodes().flat_map(|episode| {
+        let paid = episode.rewards.map(<[_]>::len);
+        let steps = episode.action_count().or(paid).unwrap_or(0);
+        (0..episode.states.len() / width).map(move |row| {
+            let pair = episode.part(row..row + 1, row.min(steps)..steps.min(row + 1), width);
+            Episode { end: None, seed: None, ..pair }
         })
-    }))
+    }))?)
 }
 
 /// Reports a lone episode that is longer than the task allows, or that leaps back to its start.

@@ -200,17 +200,11 @@ impl<'a> Walk<'a, '_> {
 
     /// The episode of `rows`, whose steps stop at `stop`.
     fn piece(&self, rows: Range<usize>, stop: usize) -> Episode<'a> {
-        let (Episode { states, actions, rewards, end, seed }, width) =
-            (self.episode, self.spec.state_dim());
+        let width = self.spec.state_dim();
         let is_whole = stop == self.episode.steps(width) && rows.end == self.rows();
-        let steps = rows.start..stop.max(rows.start);
-        Episode {
-            states: &states[rows.start * width..rows.end * width],
-            actions: actions.map(|actions| &actions[steps.clone()]),
-            rewards: rewards
-                .map(|rewards| if is_whole { &rewards[steps.start..] } else { &rewards[steps] }),
-            end: end.filter(|_| rows.end == self.rows()),
-            seed: seed.filter(|_| rows.start == 0),
-        }
+        let piece = self.episode.part(rows.clone(), rows.start..stop.max(rows.start), width);
+        // Without actions, there may be a reward for the last state too.
+        let rewards = self.episode.rewards.filter(|_| is_whole).map(|all| &all[rows.start..]);
+        Episode { rewards: rewards.or(piece.rewards), ..piece }
     }
 }

@@ -140,10 +140,10 @@ impl Rows {
         let rows = self.states.rows;
         let last = starts.first().unwrap_or(&rows) - 1;
         let is_late = |column: &Column| {
-            column.values[0].is_nan()
+            column.row(0)[0].is_nan()
                 && last > 0
-                && !column.values[1].is_nan()
-                && !column.values[rows - 1].is_nan()
+                && !column.row(1)[0].is_nan()
+                && !column.row(rows - 1)[0].is_nan()
         };
         let actions_are_late = self.actions.as_ref().is_some_and(is_late);
         let flags = self.marks.iter_mut().filter(|(role, _)| FLAGS.contains(role));
@@ -152,8 +152,9 @@ impl Rows {
         for column in
             columns.filter(|column| actions_are_late && column.rows == rows).chain(rewards)
         {
-            column.values.remove(0);
-            column.values.push(f64::NAN);
+            let width = column.width();
+            column.values[..width].fill(f64::NAN);
+            column.values.rotate_left(width);
         }
         actions_are_late
     }

@@ -9,8 +9,8 @@ use super::rows::Rows;
 use super::spans::Span;
 use crate::Result;
 use crate::error::invalid;
-use crate::flat::{Flat, Mark, first_not_finite};
 use crate::table::Column;
+use demoshape_core::demonstrations::{Flat, Mark, first_not_finite};
 
 /// What the layout alone showed to be wrong, and put right.
 #[derive(Default)]
@@ -70,8 +70,14 @@ impl Rows {
         } else {
             keep(Some(self.states), spans.iter().map(states))
         };
-        flat.actions =
-            keep(self.actions, actions).into_iter().map(|action| action as usize).collect();
+        let dim = self.actions.as_ref().map_or(1, Column::width);
+        let values = actions.into_iter().map(|rows| rows.start * dim..rows.end * dim);
+        let values = keep(self.actions, values);
+        if self.are_continuous && !values.is_empty() {
+            (flat.action_dim, flat.continuous_actions) = (dim, values);
+        } else {
+            flat.actions = values.into_iter().map(|action| action as usize).collect();
+        }
         flat.rewards = keep(self.rewards, rewards);
         Ok(flat)
     }
@@ -94,14 +100,14 @@ impl Rows {
 
 /// The rows of an episode's steps, or none if all are blank.
 fn filled(column: &Column, steps: Range<usize>) -> Result<Range<usize>> {
-    let values = &column.values[steps.clone()];
+    let values = &column.values[column.offset(steps.start)..column.offset(steps.end)];
     match first_not_finite(values) {
         None => Ok(steps),
         Some(_) if values.iter().all(|value| value.is_nan()) => Ok(0..0),
         Some(at) => {
             let what = if values[at].is_nan() { "blank, NaN or a stand-in" } else { "infinite" };
             let error = invalid!("the value is {what}, in the middle of an episode");
-            Err(column.place(Some(steps.start + at), error))
+            Err(column.place(Some(steps.start + at / column.width()), error))
         }
     }
 }

@@ -184,9 +184,7 @@ impl Guess<'_> {
         });
         let fits = |block: &Vec<usize>| {
             let values = self.sample(block).into_iter().zip(spec.dimensions().iter().cycle());
-            values
-                .into_iter()
-                .all(|(value, dimension)| value.is_nan() || crate::fit::fits(dimension, value))
+            values.into_iter().all(|(value, dimension)| value.is_nan() || dimension.admits(value))
         };
         blocks.filter(fits).collect()
     }

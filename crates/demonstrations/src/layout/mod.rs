@@ -13,7 +13,7 @@ mod unfold;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use demoshape_core::Environment;
+use demoshape_core::{Environment, Spec};
 
 pub use self::columns::Columns;
 use self::episodes::Repairs;
@@ -21,14 +21,13 @@ use self::names::Role;
 use self::roles::Roles;
 use self::rows::{Actions, Rows};
 use crate::error::invalid;
-use crate::flat::Flat;
 use crate::table::{Budget, Table};
-use crate::{Code, Finding, Result};
+use crate::{Code, Demonstrations, Finding, Result};
 
 /// The episodes in some tables, and how they were understood.
 #[derive(Default)]
 pub(crate) struct Layout {
-    pub(crate) flat: Flat,
+    pub(crate) parts: Vec<Demonstrations>,
     pub(crate) columns: BTreeMap<Role, Vec<String>>,
     pub(crate) findings: Vec<Finding>,
 }
@@ -73,19 +72,22 @@ pub(crate) fn understand(
         let actions = Actions::of(&tables);
         continuous |= actions == Actions::Continuous;
         for mut rows in tables.into_iter().filter(|rows| rows.states.rows > 0) {
-            let (these, those) = (rows.states.width(), layout.flat.state_dim);
+            let (these, those) =
+                (rows.states.width(), layout.parts.first().map_or(0, Demonstrations::state_dim));
             if those != 0 && these != those {
                 let error = invalid!("the state has {these} values, but earlier ones have {those}");
                 return Err(error.at(&rows.states.origin.name));
             }
             rows.number_actions(actions)?;
-            layout.flat.append(rows.into_episodes(alone, &mut repairs)?);
+            let flat = rows.into_episodes(alone, &mut repairs)?;
+            layout.parts.push(Demonstrations::try_from(flat).map_err(|error| error.at(&file))?);
         }
     }
 
-    if continuous {
-        let message = "the actions are continuous, or several at once, so they are left out: \
-                       this is a demonstration of states only";
+    // A task that is described with every possible action has continuous ones itself.
+    if continuous && task.is_some_and(|task| task.spec().actions() < Spec::MAX_ACTIONS) {
+        let message = "the actions are continuous, or several at once, but the task's are not: \
+                       only the states are used";
         layout.findings.push(Finding::noted(Code::ContinuousActions, message));
     }
     layout.findings.extend(repairs.shifted.then(Finding::shifted));

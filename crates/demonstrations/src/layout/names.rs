@@ -121,7 +121,7 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
     while let [first, second, ..] = words {
         let is_path = name.to_lowercase().contains(&format!("{first}."));
         let holds_records = ["steps", "episodes", "transitions", "trajectories", "data", "meta"];
-        let says_whose = ["expert", "current", "cur"].contains(&first.as_str());
+        let says_whose = ["expert", "current", "cur", "continuous"].contains(&first.as_str());
         if is_number(second) || !(says_whose || is_path && holds_records.contains(&first.as_str()))
         {
             break;

@@ -6,21 +6,24 @@ use super::names::Role;
 use super::roles::Roles;
 use crate::Result;
 use crate::error::invalid;
-use crate::flat::{check_dimension, first_not_finite};
 use crate::table::{Budget, Column, Table};
+use demoshape_core::demonstrations::first_not_finite;
 
 /// How actions are written.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Actions {
     Numbered,
     OneHot,
-    /// Real numbers or several at once, which the learners cannot use.
+    /// Real numbers or several at once.
     Continuous,
 }
 
 impl Actions {
     pub(super) fn of(tables: &[Rows]) -> Self {
         let columns = tables.iter().filter_map(|rows| rows.actions.as_ref());
+        if columns.clone().any(|column| column.name.to_lowercase().starts_with("continuous")) {
+            return Self::Continuous;
+        }
         if columns.clone().any(|column| column.width() > 1) {
             let mut rows = columns.flat_map(|column| column.values.chunks(column.width()));
             let one_hot = rows.all(|row| row[0].is_nan() || hot(row).is_some());
@@ -46,6 +49,7 @@ pub(super) struct Rows {
     pub(super) states: Column,
     pub(super) next: Option<Column>,
     pub(super) actions: Option<Column>,
+    pub(super) are_continuous: bool,
     pub(super) rewards: Option<Column>,
     /// The columns that tell episodes apart.
     pub(super) marks: Vec<(Role, Column)>,
@@ -63,13 +67,17 @@ impl Rows {
         };
         let mut gather = |role| side_by_side(take(&roles[role]), budget);
         let states = gather(Role::State)?.unwrap_or_default();
-        check_dimension(states.width()).map_err(|error| error.at(&table.origin.name))?;
+        if states.width() == 0 {
+            return Err(invalid!("a state must have at least 1 value").at(&table.origin.name));
+        }
         let next = gather(Role::Next)?;
         // A recorder that forgot to copy its state stored the same values twice.
         let next =
             next.filter(|next| next.width() == states.width() && next.values != states.values);
         let actions = gather(Role::Action).map_err(|error| match error {
-            crate::Error::Invalid { help: None, .. } => error.help("actions are numbers from 0"),
+            crate::Error::Invalid(crate::Invalid { help: None, .. }) => {
+                error.help("actions are numbers from 0")
+            }
             error => error,
         })?;
         let rewards = gather(Role::Reward)?;
@@ -93,13 +101,13 @@ impl Rows {
                 marks.extend((column.width() == 1 && column.rows > 0).then_some((role, column)));
             }
         }
-        Ok(Self { states, next, actions, rewards, marks })
+        Ok(Self { states, next, actions, are_continuous: false, rewards, marks })
     }
 
     /// Makes each action a whole number, or blank where none was taken.
     pub(super) fn number_actions(&mut self, written: Actions) -> Result<()> {
-        let Some(mut actions) = self.actions.take().filter(|_| written != Actions::Continuous)
-        else {
+        self.are_continuous = written == Actions::Continuous;
+        let Some(mut actions) = self.actions.take_if(|_| written != Actions::Continuous) else {
             return Ok(());
         };
         if written == Actions::OneHot {

@@ -108,7 +108,7 @@ impl Rows {
     /// Whether a row has no action or, where actions are left out, no reward.
     fn has_no_step(&self, row: usize) -> bool {
         let blank =
-            |column: &Option<Column>, row: usize| Some(column.as_ref()?.values[row].is_nan());
+            |column: &Option<Column>, row: usize| Some(column.as_ref()?.row(row)[0].is_nan());
         let unacted = |row| blank(&self.actions, row) != Some(false);
         let by_reward =
             blank(&self.rewards, row).filter(|_| unacted(row) && unacted(row.saturating_sub(1)));

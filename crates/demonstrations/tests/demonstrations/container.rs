@@ -2,7 +2,7 @@ use std::fs;
 use std::io::ErrorKind;
 
 use demoshape_demonstrations::container::{Kind, decode, encode};
-use demoshape_demonstrations::{Error, load, read_text, write_file};
+use demoshape_demonstrations::{Error, Version1, load, read_text, write_file};
 
 use super::*;
 
@@ -13,7 +13,7 @@ fn the_sample_of_version_1_is_still_read_and_written() {
     let seeded = sample_with(|e| Episode { seed: (e == EPISODES[0]).then_some(7), ..e });
     let path = sample_path("version1.demo");
     assert_eq!(load(&path).unwrap(), seeded);
-    assert_eq!(encode(DEMO, &seeded).unwrap(), fs::read(path).unwrap());
+    assert_eq!(encode(DEMO, &Version1(seeded)).unwrap(), fs::read(path).unwrap());
 }
 
 #[test]

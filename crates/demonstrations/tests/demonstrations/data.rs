@@ -1,4 +1,5 @@
 use demoshape_core::{Dimension, Policy, Rng, Runner, Spec};
+use demoshape_demonstrations::ContinuousActions;
 use demoshape_demonstrations::{Recorder, load, record};
 use demoshape_environments::MountainCar;
 use proptest::prelude::*;
@@ -52,7 +53,7 @@ fn the_first_steps_end_in_a_truncated_episode() {
         actions: Some(&[1]),
         rewards: Some(&[-1.0]),
         end: Some(Status::Truncated),
-        seed: None,
+        ..Episode::default()
     };
     assert!(sample().first_steps(1).episodes().eq([first]));
     assert!(sample().first_steps(2).episodes().eq([EPISODES[0]]));
@@ -96,8 +97,9 @@ fn our_csv_is_written_as_documented() {
 
 prop_compose! {
     /// An episode of any shape, with any finite numbers.
-    fn any_episode()(
+    fn any_episode(dim: usize)(
         states in prop::collection::vec(prop::num::f64::NORMAL | prop::num::f64::SUBNORMAL, 2..6),
+        values in prop::collection::vec(prop_oneof![Just(0.0), Just(1.0), -2.0..2.0], 10),
         has in any::<[bool; 3]>(),
         end in prop::option::of(any::<bool>()),
         seed in prop::option::of(0..1u64 << 53),
@@ -105,10 +107,12 @@ prop_compose! {
         let steps = states.len() - usize::from(has[2]);
         let episode = Episode {
             states: &states,
-            actions: has[0].then_some(&[3, 0, 1, 4095, 2][..steps]),
+            actions: (has[0] && dim == 0).then_some(&[3, 0, 1, 4095, 2][..steps]),
+            continuous_actions: (has[0] && dim > 0)
+                .then_some(ContinuousActions { dim, values: &values[..steps * dim] }),
             rewards: has[1].then_some(&states[..steps]),
             end: end.map(|terminated| Status::from_flags(terminated, true)),
-            seed,
+seed,
         };
         Demonstrations::from_episodes(1, [episode]).unwrap()
     }
@@ -123,7 +127,9 @@ proptest! {
     })]
 
     #[test]
-    fn both_formats_keep_everything(parts in prop::collection::vec(any_episode(), 1..4)) {
+    fn both_formats_keep_everything(
+        parts in (0..3usize).prop_flat_map(|dim| prop::collection::vec(any_episode(dim), 1..4)),
+    ) {
         let (all, files) = (Demonstrations::merge(parts).unwrap(), TempDir::new().unwrap());
         for path in ["a.csv", "a.demo"].map(|name| files.path().join(name)) {
             all.save(&path, false).unwrap();

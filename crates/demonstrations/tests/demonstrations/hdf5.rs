@@ -9,7 +9,7 @@ fn minari_episodes_come_in_order_with_their_dicts_flattened() {
         actions: Some(&[1, 0]),
         rewards: Some(&[-1.0, 20.0]),
         end: Some(end),
-        seed: None,
+        ..Episode::default()
     };
     assert!(load(sample_path("minari.hdf5")).unwrap().episodes().eq([
         episode(&[2.0, 7.0, 0.5, 8.0, 1.5, 9.0], Status::Terminated),

@@ -61,12 +61,13 @@ fn rows_that_stay_done_follow_the_end() {
 }
 
 #[test]
-fn actions_may_be_one_hot_and_continuous_ones_are_left_out() {
+fn actions_may_be_one_hot_or_continuous() {
     let hot = read("x,action_0,action_1\n0.5,0,1\n0.7,1,0\n");
     assert_eq!(hot.episodes().next().unwrap().actions, Some(&[1, 0][..]));
     let continuous = open("x,action\n0.5,0.3\n0.7,-0.1\n", "", None).unwrap();
-    assert_eq!(codes(&continuous), [Code::ContinuousActions]);
-    assert_eq!(continuous.demonstrations, read("x\n0.5\n0.7\n"));
+    let all = continuous.demonstrations;
+    assert_eq!(all.episodes().next().unwrap().continuous_actions.unwrap().values, [0.3, -0.1]);
+    assert!(!all.has_actions() && all.pairs().1.is_empty() && continuous.findings.is_empty());
     assert_refused("x,action\n1,-1\n2,-1\n3,1\n", "the action is -1");
 }
 

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use demoshape_core::{Environment, Status};
 use demoshape_demonstrations::{
-    Code, Demonstrations, Episode, Inspection, Options, Result, inspect,
+    Code, Demonstrations, Episode, Inspect, Inspection, Options, Result, Save, inspect,
 };
 use tempfile::TempDir;
 
@@ -53,7 +53,7 @@ fn read(content: impl AsRef<[u8]>) -> Demonstrations {
 }
 
 #[track_caller]
-fn assert_says<T: std::fmt::Debug>(result: Result<T>, words: &str) {
+fn assert_says<T: std::fmt::Debug>(result: Result<T, impl std::fmt::Display>, words: &str) {
     let message = result.unwrap_err().to_string();
     assert!(message.contains(words), "{message:?} does not say {words:?}");
 }
@@ -83,6 +83,7 @@ const EPISODES: [Episode<'static>; 2] = [
     Episode {
         states: &[0.5, 1.0, 1.5, 2.0, 2.5, 3.0],
         actions: Some(&[1, 0]),
+        continuous_actions: None,
         rewards: Some(&[-1.0, 2.0]),
         end: Some(Status::Terminated),
         seed: None,
@@ -90,6 +91,7 @@ const EPISODES: [Episode<'static>; 2] = [
     Episode {
         states: &[-4.0, 5.0, 6.0, 7.0],
         actions: Some(&[2]),
+        continuous_actions: None,
         rewards: Some(&[0.25]),
         end: Some(Status::Truncated),
         seed: None,

@@ -1,7 +1,7 @@
 use std::fs;
 
 use demoshape_agents::Prior;
-use demoshape_demonstrations::Demonstrations;
+use demoshape_demonstrations::{Demonstrations, Save};
 
 use super::*;
 use crate::{Config, Method, Monitor, Recipe, Task};

@@ -2,6 +2,7 @@ use std::cell::Cell;
 use std::fs;
 
 use demoshape_agents::Prior;
+use demoshape_demonstrations::Save;
 
 use super::*;
 use crate::report::tests::experiment;

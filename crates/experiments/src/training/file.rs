@@ -1,10 +1,9 @@
 //! The `.agent` file.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use demoshape_agents::Snapshot;
-use demoshape_demonstrations::Demonstrations;
+use demoshape_core::demonstrations::Version1;
 use demoshape_demonstrations::container::{self, Kind};
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +14,11 @@ const AGENT: Kind = Kind::new("agent", 1);
 
 /// Its fields are version 1 of the file.
 #[derive(Serialize, Deserialize)]
-struct Saved<'a> {
+struct Saved {
     /// As TOML, so that a new setting needs no new version.
     config: String,
     shape: Shape,
-    demonstrations: Cow<'a, Demonstrations>,
+    demonstrations: Version1,
     snapshot: Snapshot,
     steps: u64,
     episodes: u64,
@@ -33,7 +32,7 @@ impl TrainedAgent {
 
     /// The agent in the bytes of an `.agent` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        container::decode::<Saved<'_>>(AGENT, bytes)?.restore()
+        container::decode::<Saved>(AGENT, bytes)?.restore()
     }
 
     /// Writes it whole or not at all, and replaces an existing file only if `overwrite` is set.
@@ -44,16 +43,16 @@ impl TrainedAgent {
     /// Reads what [`Self::save`] wrote. It needs no other file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let restored = container::read::<Saved<'_>>(path, AGENT)?.restore();
+        let restored = container::read::<Saved>(path, AGENT)?.restore();
         restored.map_err(|error| Error::Config(format!("{}: {error}", path.display())))
     }
 
-    fn saved(&self) -> Result<Saved<'_>> {
+    fn saved(&self) -> Result<Saved> {
         self.check_sound()?;
         Ok(Saved {
             config: self.config.to_toml()?,
             shape: Shape::of(&self.spec),
-            demonstrations: Cow::Borrowed(&self.demonstrations),
+            demonstrations: Version1(self.demonstrations.clone()),
             snapshot: self.learner.snapshot(),
             steps: self.steps,
             episodes: self.episodes,
@@ -61,15 +60,22 @@ impl TrainedAgent {
     }
 }
 
-impl Saved<'_> {
+impl Saved {
     fn restore(self) -> Result<TrainedAgent> {
-        let Self { config, shape, demonstrations, snapshot, steps, episodes } = self;
+        let Self {
+            config,
+            shape,
+            demonstrations: Version1(demonstrations),
+            snapshot,
+            steps,
+            episodes,
+        } = self;
         if episodes > steps || steps > u64::MAX / 2 {
             let cause = format!("the file is damaged: {steps} steps make no {episodes} episodes");
             return Err(Error::Config(cause));
         }
         let config = Config::from_toml(&config)?;
-        let experiment = Experiment::with(shape.into_task()?, demonstrations.into_owned(), config)?;
+        let experiment = Experiment::with(shape.into_task()?, demonstrations, config)?;
         let mut agent = TrainedAgent { steps, episodes, ..TrainedAgent::new(&experiment)? };
         agent.learner.restore(&snapshot)?;
         Ok(agent)

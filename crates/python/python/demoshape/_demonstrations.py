@@ -107,7 +107,7 @@ def record(
     """Plays `episodes` episodes of `policy`, a function from an observation to an action.
 
     On a built-in task it may also name a scripted demonstrator, such as "noisy". Episode i is
-    reset with `seed + i`. Actions that are not Discrete are left out.
+    reset with `seed + i`. Actions that are not Discrete are kept as rows of numbers.
     """
     episodes, seed = whole("episodes", episodes, 1), whole("seed", seed, 0)
     options = encode(settings)
@@ -124,12 +124,15 @@ def record(
     with closing(env):
         described = _tasks.describe(env, horizon=horizon)
         played = [_play(env, policy, seed + index, described.horizon) for index in range(episodes)]
-    return Demonstrations._from_played(described, played)
+    _, actions, rewards, _ = played[0]
+    is_discrete = isinstance(env.action_space, spaces.Discrete)
+    action_dim = None if is_discrete else len(actions) // len(rewards)
+    return Demonstrations._from_played(described, played, action_dim)
 
 
 def _play(
     env: Env, policy: Callable[[Any], Any], seed: int, horizon: int
-) -> tuple[list[float], list[int] | None, list[float], bool]:
+) -> tuple[list[float], list[float], list[float], bool]:
     observation, _ = env.reset(seed=seed)
     is_discrete = isinstance(env.action_space, spaces.Discrete)
     states, actions = _native.flatten(observation).tolist(), []
@@ -144,8 +147,8 @@ def _play(
                 raise TypeError(f"the policy returned {action!r}, not one whole number") from None
             if action not in env.action_space:
                 raise ValueError(f"the policy chose {action}, which is not in {env.action_space}")
-            actions.append(action)
+        actions += _native.flatten(action).tolist()
         observation, reward, terminated, truncated, _ = env.step(action)
         states += _native.flatten(observation).tolist()
         rewards.append(float(reward))
-    return states, actions if is_discrete else None, rewards, bool(terminated)
+    return states, actions, rewards, bool(terminated)

@@ -1,9 +1,8 @@
 //! Whether demonstrations can belong to a task.
 
-use demoshape_core::{Dimension, Kind, Spec};
-
-use crate::error::invalid;
-use crate::{Demonstrations, Result};
+use super::invalid::{Result, invalid};
+use super::recording::Demonstrations;
+use crate::{Dimension, Kind, Spec};
 
 impl Demonstrations {
     /// Checks the size of the states, the actions, and the values that must be whole.
@@ -28,7 +27,7 @@ impl Demonstrations {
             for (step, state) in episode.states.chunks_exact(ours).enumerate() {
                 for &(at, dimension @ Dimension { name, low, high, .. }) in &whole {
                     let value = state[at];
-                    if !fits(dimension, value) {
+                    if !dimension.admits(value) {
                         let error = invalid!(
                             "{name} is {value}, but in {task} it is a whole number from {low} to {high}"
                         );
@@ -41,7 +40,9 @@ impl Demonstrations {
     }
 }
 
-pub(crate) fn fits(dimension: &Dimension, value: f64) -> bool {
-    let Dimension { kind, low, high, .. } = *dimension;
-    kind == Kind::Real || value.fract() == 0.0 && (low..=high).contains(&value)
+impl Dimension {
+    /// Whether a recording may hold `value` here: a whole number within bounds, or any if real.
+    pub fn admits(&self, value: f64) -> bool {
+        self.kind == Kind::Real || value.fract() == 0.0 && (self.low..=self.high).contains(&value)
+    }
 }

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use demoshape_experiments::{Config, Experiment, Tally};
+use demoshape_core::Tally;
+use demoshape_experiments::{Config, Experiment};
 
 fn main() -> anyhow::Result<()> {
     let mut criterion = Criterion::default()
@@ -22,7 +23,7 @@ fn main() -> anyhow::Result<()> {
         let experiment = Experiment::new(config)?;
         let mut group = criterion.benchmark_group(format!("step/{task}"));
         for method in experiment.methods() {
-            let mut agent = experiment.recipe(method)?.agent(&experiment)?;
+            let mut agent = experiment.agent(method, 0)?;
             let (mut runner, score) = (experiment.runner(0), experiment.task().score());
             group.bench_function(method, |bencher| {
                 bencher.iter_custom(|steps| {

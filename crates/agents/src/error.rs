@@ -34,6 +34,27 @@ pub enum Error {
         /// What the part has.
         found: usize,
     },
+    /// A learner that makes no sense with a method, or with its prior.
+    #[error("the learner {learner} cannot be used with {what}\nhelp: choose another learner")]
+    Refused {
+        /// The learner's name.
+        learner: &'static str,
+        /// The method's name, or the kind of prior.
+        what: String,
+    },
+    /// A method that cannot use these demonstrations.
+    #[error("{method} needs {needs}\nhelp: these methods fit: {fitting}")]
+    Unsuited {
+        /// The method.
+        method: &'static str,
+        /// What the demonstrations lack.
+        needs: &'static str,
+        /// The methods that can use them.
+        fitting: String,
+    },
+    /// Demonstrations that no potential of this kind can be made from.
+    #[error("{0}")]
+    Demonstrations(String),
     /// No demonstrated steps.
     #[error("the demonstration has no steps to learn from")]
     EmptyDemonstration,
@@ -43,9 +64,27 @@ pub enum Error {
     /// The decision tree's library refused.
     #[error("the decision tree cannot be fitted: {0}")]
     Tree(String),
+    /// Demonstrations that do not fit the task.
+    #[error(transparent)]
+    Unfitting(#[from] demoshape_core::demonstrations::Invalid),
     /// A potential cannot be made.
     #[error(transparent)]
     Potential(#[from] demoshape_potentials::Error),
+}
+
+/// Why an agent cannot go on learning. Its actions mean nothing after that.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// Its values have left all bounds.
+    #[error(
+        "its values are no longer finite or pass 1e18\n\
+         help: lower learner.alpha or learner.lambda, or set learner.gamma under 1; \
+         and check that the rewards and potential.scale are of a sane size"
+    )]
+    Diverged,
+    /// Any other cause, such as a limit of memory, with the way out.
+    #[error("{0}")]
+    Other(String),
 }
 
 /// The most bytes that any one part of a learner may reserve.

@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use demoshape::experiments::config::DemoConfig;
-use demoshape::experiments::{Builtin, Method};
+use demoshape::experiments::{Builtin, MethodName};
 use demoshape::{Config, Experiment};
 
 use crate::output::say_findings;
@@ -15,7 +15,7 @@ pub(crate) fn task_help() -> String {
 }
 
 pub(crate) fn method_help(what: &str) -> String {
-    let names: Vec<_> = Method::ALL.iter().map(|method| method.name()).collect();
+    let names: Vec<_> = MethodName::ALL.iter().map(|method| method.name()).collect();
     format!("{what}: {}", names.join(", "))
 }
 
@@ -144,7 +144,7 @@ pub(crate) fn experiment(config: Config) -> Result<Experiment> {
 /// `config` with its first method alone, or `guided` if it names none.
 pub(crate) fn one_method(config: Config) -> Config {
     let first = config.methods.iter().flatten().next().cloned();
-    Config { methods: Some(vec![first.unwrap_or(Method::Guided.to_string())]), ..config }
+    Config { methods: Some(vec![first.unwrap_or(MethodName::Guided.to_string())]), ..config }
 }
 
 /// Parses the name of a demonstration file that is to be written.

@@ -27,21 +27,6 @@ pub trait Agent {
 
     /// Learns from the step just taken.
     fn observe(&mut self, _transition: &Transition<'_>, _rng: &mut Rng) {}
-
-    /// The action that it believes best. A learner must not let this change what it later does,
-    /// even when it is called in the middle of a training episode.
-    fn act_greedily(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
-        self.act(state, time, rng)
-    }
-}
-
-/// An agent under evaluation: it neither explores nor learns.
-pub struct Greedy<'a, A: ?Sized>(pub &'a mut A);
-
-impl<A: Agent + ?Sized> Agent for Greedy<'_, A> {
-    fn act(&mut self, state: &[f64], time: usize, rng: &mut Rng) -> usize {
-        self.0.act_greedily(state, time, rng)
-    }
 }
 
 /// An agent that is only a function from states to actions.

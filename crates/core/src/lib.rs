@@ -6,10 +6,12 @@ mod environment;
 mod rng;
 mod runner;
 mod spec;
+mod tally;
 
-pub use agent::{Agent, Greedy, Policy, Transition};
+pub use agent::{Agent, Policy, Transition};
 pub use demonstrations::{Demonstrations, Episode};
 pub use environment::{Environment, Model, Outcome, Status, Step};
 pub use rng::Rng;
 pub use runner::Runner;
 pub use spec::{Dimension, Kind, Spec, SpecError};
+pub use tally::{Score, Tally};

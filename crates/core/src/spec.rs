@@ -88,6 +88,12 @@ impl Spec {
         Ok(Self { name: name.into(), dimensions, actions, horizon })
     }
 
+    /// The same task as a learner is to see it, with other `dimensions` and `actions`. A method
+    /// may add to either, so they are not held to the limits of a task.
+    pub fn seen_as(&self, dimensions: Vec<Dimension>, actions: usize) -> Self {
+        Self { name: self.name.clone(), dimensions, actions, horizon: self.horizon }
+    }
+
     /// What to call the task in messages.
     pub fn name(&self) -> &str {
         &self.name

@@ -123,7 +123,7 @@ impl Task {
 
     /// Records `episodes` episodes of a script, on a stream that no run with `seed` trains on.
     pub fn record(&self, mut script: Script, episodes: usize, seed: u64) -> Result<Demonstrations> {
-        let mut runner = Runner::new(self.environment(), Rng::derive(seed, crate::run::RECORDING))
+        let mut runner = Runner::new(self.environment(), Rng::derive(seed, crate::RECORDING))
             .limited_to(script.steps);
         Ok(record(&mut runner, &mut *script.agent, episodes)?)
     }

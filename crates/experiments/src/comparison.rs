@@ -4,6 +4,7 @@ use demoshape_core::Status;
 use serde::{Deserialize, Serialize};
 
 use crate::statistics::{interval, mean, median};
+use crate::text::{aligned, count, figure};
 use crate::{Experiment, Run, Score, Verdict};
 
 /// Every run of an experiment, and what they add up to.
@@ -58,14 +59,18 @@ pub struct MethodSummary {
 }
 
 /// One figure for each of a method's seeds.
-pub(crate) struct Samples {
-    pub(crate) steps: Vec<f64>,
-    pub(crate) mean_returns: Vec<f64>,
-    pub(crate) final_returns: Vec<f64>,
+pub struct Samples {
+    /// The steps to the target, where an unsolved seed counts as its whole budget.
+    pub steps: Vec<f64>,
+    /// The mean return in training.
+    pub mean_returns: Vec<f64>,
+    /// The return at the last evaluation.
+    pub final_returns: Vec<f64>,
 }
 
 impl Samples {
-    pub(crate) fn of(method: &str, runs: &[Run]) -> Self {
+    /// Those of `method` among `runs`.
+    pub fn of(method: &str, runs: &[Run]) -> Self {
         // Under a budget of episodes a method that fails at once takes few steps, which must not
         // pass for speed. So an unsolved seed counts as the longest run of any method.
         let longest = runs.iter().filter_map(|run| Some(run.curve.last()?.steps)).max();
@@ -127,31 +132,6 @@ fn demonstrator_return(experiment: &Experiment) -> Option<f64> {
         }
     }
     (!returns.is_empty()).then(|| mean(&mut returns))
-}
-
-/// A count with its thousands marked.
-pub(crate) fn count(value: f64) -> String {
-    let digits = format!("{value:.0}");
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-/// A return, to about four figures.
-pub(crate) fn figure(value: f64) -> String {
-    let decimals = if value.abs() >= 10.0 { 1 } else { 3 };
-    format!("{:.decimals$}", value + 0.0)
-}
-
-/// A table as lines of text: the first column to the left, and the others to the right.
-pub(crate) fn aligned(table: &[Vec<String>]) -> String {
-    let width = |at: usize| table.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
-    let pad = |(at, cell): (usize, &String)| match at {
-        0 => format!("{cell:<0$}", width(at)),
-        _ => format!("  {cell:>0$}", width(at)),
-    };
-    let lines: Vec<String> =
-        table.iter().map(|row| row.iter().enumerate().map(pad).collect()).collect();
-    lines.join("\n")
 }
 
 impl Summary {

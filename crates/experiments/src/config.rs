@@ -10,7 +10,7 @@ use toml::{Table, Value};
 use crate::{Budget, Error, Result};
 
 /// The most bytes in an experiment file or a map.
-pub(crate) const MAX_TEXT: u64 = 32 << 20;
+pub const MAX_TEXT: u64 = 32 << 20;
 
 /// Declares a table of optional settings, and the list of its keys.
 macro_rules! settings {

@@ -1,3 +1,5 @@
+use demoshape_agents::Fault;
+
 /// Why an experiment cannot be set up or run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,27 +17,23 @@ pub enum Error {
     /// A setting that is wrong, or that does not suit the others.
     #[error("{0}")]
     Config(String),
-    /// A method that cannot use these demonstrations.
-    #[error("{method} needs {needs}\nhelp: these methods fit: {fitting}")]
-    Unsuited {
-        /// The method.
-        method: String,
-        /// What the demonstrations lack.
-        needs: &'static str,
-        /// The methods that can use them.
-        fitting: String,
-    },
     /// A learner whose values left all bounds.
-    #[error(
-        "{method} diverged by step {steps}: its values are no longer finite or pass 1e18\n\
-         help: lower learner.alpha or learner.lambda, or set learner.gamma under 1; \
-         and check that the rewards and potential.scale are of a sane size"
-    )]
+    #[error("{method} diverged by step {steps}: {}", Fault::Diverged)]
     Diverged {
         /// The method.
         method: String,
         /// When it was noticed.
         steps: u64,
+    },
+    /// A learner that cannot go on for another reason.
+    #[error("{method} stopped at step {steps}: {cause}")]
+    Fault {
+        /// The method.
+        method: String,
+        /// When it was noticed.
+        steps: u64,
+        /// What the learner says.
+        cause: String,
     },
     /// [`Monitor::stop`](crate::Monitor::stop) was called.
     #[error("stopped before the end")]
@@ -60,7 +58,7 @@ pub enum Error {
     Mdp(#[from] demoshape_environments::MdpError),
     /// An audit has no verdict.
     #[error(transparent)]
-    Audit(#[from] crate::audit::AuditError),
+    Audit(#[from] demoshape_audit::AuditError),
     /// A potential cannot be made.
     #[error(transparent)]
     Potential(#[from] demoshape_potentials::Error),
@@ -70,6 +68,13 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    pub(crate) fn of_fault(fault: Fault, method: &str, steps: u64) -> Self {
+        match fault {
+            Fault::Diverged => Self::Diverged { method: method.into(), steps },
+            Fault::Other(cause) => Self::Fault { method: method.into(), steps, cause },
+        }
+    }
+
     /// `name` is none of the `known` names: suggests the nearest, or lists them if none is near.
     pub fn unknown(what: &'static str, name: &str, known: &[&str]) -> Self {
         let typed = name.to_lowercase();

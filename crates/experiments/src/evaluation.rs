@@ -1,9 +1,10 @@
 //! How good the greedy policy is. Evaluation has its own environment and random stream.
 
-use demoshape_core::{Agent, Environment, Greedy, Model, Rng, Runner};
+use demoshape_agents::{Greedy, Trainee};
+use demoshape_core::{Environment, Model, Rng, Runner};
 use demoshape_environments::Mdp;
 
-use crate::run::EVALUATION;
+use crate::task::EVALUATION;
 use crate::{Experiment, Result, Task};
 
 /// The episodes that tell a policy within 1% of the optimum from one that is not, where it cannot
@@ -67,12 +68,12 @@ impl<'a> Evaluator<'a> {
 
     /// The mean return of the greedy policy. Without a target, the last evaluation is a headline
     /// figure, and takes ten times the episodes.
-    pub(crate) fn evaluate(&mut self, agent: &mut dyn Agent, is_last: bool) -> f64 {
+    pub(crate) fn evaluate(&mut self, agent: &mut dyn Trainee, is_last: bool) -> f64 {
         let task = self.experiment.task();
         if let Some((mdp, optimum)) = self.mdp.zip(self.experiment.optimum()) {
             if mdp.states().saturating_mul(task.spec().horizon()) > QUICK_TO_SOLVE && optimum < 0.0
             {
-                let estimate = task.score().mean(&mut self.runner, agent, 10);
+                let estimate = task.score().mean(&mut self.runner, &mut Greedy(agent), 10);
                 if estimate < 2.0 * optimum {
                     return estimate;
                 }
@@ -84,22 +85,6 @@ impl<'a> Evaluator<'a> {
         }
         let episodes = self.episodes
             * if is_last && self.experiment.config().target.is_none() { 10 } else { 1 };
-        task.score().mean(&mut self.runner, agent, episodes)
-    }
-}
-
-impl crate::Score {
-    /// The mean score of `agent`, acting greedily, over the runner's next `episodes` episodes.
-    pub fn mean<E: Environment>(
-        self,
-        runner: &mut Runner<E>,
-        agent: &mut dyn Agent,
-        episodes: usize,
-    ) -> f64 {
-        let (end, mut total) = (runner.episodes() + episodes as u64, 0.0);
-        while runner.episodes() < end {
-            total += self.of(runner.step(&mut Greedy(agent)).reward);
-        }
-        total / episodes as f64
+        task.score().mean(&mut self.runner, &mut Greedy(agent), episodes)
     }
 }

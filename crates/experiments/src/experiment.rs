@@ -1,14 +1,13 @@
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use demoshape_agents::{Imitation, bounded};
-use demoshape_core::Dimension;
+use demoshape_agents::{Factory, Material, MethodName, Prior, Recipe, Shaping, Trainee};
+use demoshape_core::{Dimension, Spec};
 use demoshape_demonstrations::{Demonstrations, Finding, Options, inspect};
+use demoshape_potentials::{Discount, Potential};
 use rayon::prelude::*;
 
 use crate::evaluation::Exact;
-use crate::{
-    Budget, Comparison, Config, Error, Method, Monitor, Recipe, Result, Run, Task, tuning,
-};
+use crate::{Budget, Comparison, Config, Error, Monitor, Result, Run, Task, choice, tuning};
 
 const MAX_SEEDS: usize = 10_000;
 const MAX_EPISODES: usize = 100_000;
@@ -20,10 +19,11 @@ pub struct Experiment {
     task: Task,
     demonstrations: Demonstrations,
     findings: Vec<Finding>,
-    dimensions: Vec<Dimension>,
+    /// The task as learners see it.
+    pub(crate) spec: Spec,
+    learners: Factory,
     recipes: Vec<(String, Recipe)>,
     pub(crate) exact: Option<Exact>,
-    pub(crate) tree: OnceLock<Imitation>,
 }
 
 impl Experiment {
@@ -35,9 +35,15 @@ impl Experiment {
         Ok(Self { findings, ..Self::with(task, demonstrations, config)? })
     }
 
-    /// An experiment on any task, with demonstrations in hand. Learner settings that `config` leaves
+    /// An experiment on any task, with demonstrations in hand or `None`. Learner settings that `config` leaves
     /// out are chosen from the task's spec and the demonstrations.
-    pub fn with(task: Task, mut demonstrations: Demonstrations, config: Config) -> Result<Self> {
+    pub fn with(
+        task: Task,
+        demonstrations: impl Into<Option<Demonstrations>>,
+        config: Config,
+    ) -> Result<Self> {
+        let none = || Demonstrations::none(task.spec().state_dim());
+        let mut demonstrations = demonstrations.into().unwrap_or_else(none);
         if let Some(steps) = config.demo.steps {
             demonstrations = demonstrations.first_steps(steps);
         }
@@ -47,7 +53,7 @@ impl Experiment {
         demonstrations.check_fits(task.spec())?;
         let exact = Exact::of(&task)?;
         let defaults = Config {
-            methods: Some(Method::defaults(&demonstrations)),
+            methods: Some(choice::default_methods(&demonstrations)),
             seeds: Some(10),
             seed: Some(0),
             steps: config.episodes.is_none().then_some(100_000),
@@ -56,27 +62,38 @@ impl Experiment {
             learner: tuning::of_custom(task.spec(), &demonstrations, config.learner.gamma),
             ..Config::default()
         };
-        let config = config.or(defaults);
+        let mut config = config.or(defaults);
         check(&config)?;
 
+        let names = config.methods.iter().flatten();
+        let methods = names.map(|name| choice::method_named(name)).collect::<Result<Vec<_>>>()?;
+        config.methods = Some(methods.iter().map(MethodName::to_string).collect());
+        let material = Material::new(task.spec(), &demonstrations)?;
+        let build = |&method| choice::recipe(method, &material, &config);
+        let recipes = methods.iter().map(build).collect::<Result<Vec<_>>>()?;
         let mut experiment = Self {
-            dimensions: bounded(task.spec().dimensions(), demonstrations.states()),
+            spec: material.spec().clone(),
+            learners: config.learner.factory(),
             config,
             task,
             demonstrations,
             findings: Vec::new(),
             recipes: Vec::new(),
             exact,
-            tree: OnceLock::new(),
         };
-        let names = experiment.config.methods.iter().flatten();
-        let methods = names.map(|name| name.parse()).collect::<Result<Vec<Method>>>()?;
-        experiment.config.methods = Some(methods.iter().map(Method::to_string).collect());
-        for method in methods {
-            let recipe = Recipe::of_method(method, &experiment)?;
+        for (method, recipe) in methods.into_iter().zip(recipes) {
             experiment.add(method.name(), recipe)?;
         }
         Ok(experiment)
+    }
+
+    /// The same experiment on a learner of your own, which every method then uses.
+    pub fn with_learner(mut self, learners: Factory) -> Result<Self> {
+        self.learners = learners;
+        for (name, recipe) in std::mem::take(&mut self.recipes) {
+            self.add(&name, recipe)?;
+        }
+        Ok(self)
     }
 
     /// Adds a method of your own to those compared.
@@ -85,9 +102,33 @@ impl Experiment {
             return Err(Error::Config(format!("the method {name} is listed twice")));
         }
         // Settings that do not suit the method are refused now, not after other methods have run.
-        recipe.agent(self)?;
+        self.learners.check_suits(name)?;
+        recipe.agent(&self.spec, &self.learners, self.seeds().start)?;
         self.recipes.push((name.into(), recipe));
         Ok(())
+    }
+
+    /// A new agent of one of [`Self::methods`], as the run with `seed` begins with it.
+    pub fn agent(&self, method: &str, seed: u64) -> Result<Box<dyn Trainee>> {
+        Ok(self.recipe(method)?.agent(&self.spec, &self.learners, seed)?)
+    }
+
+    /// The source of every method's learners.
+    pub fn learners(&self) -> &Factory {
+        &self.learners
+    }
+
+    /// The learners' discount.
+    pub fn discount(&self) -> Result<Discount> {
+        Ok(self.learners.make(&self.spec, Prior::None, 0)?.discount())
+    }
+
+    /// A method's potential, if it has one that depends on the task's state alone.
+    pub fn potential(&self, method: &str) -> Result<Option<Arc<dyn Potential>>> {
+        Ok(match self.recipe(method)?.shaping(self.discount()?) {
+            Shaping::Potential(potential) => Some(potential),
+            _ => None,
+        })
     }
 
     /// The settings, with every default filled in. They rerun to the same result.
@@ -112,7 +153,7 @@ impl Experiment {
 
     /// The task's dimensions, with missing bounds chosen from the demonstrations.
     pub fn dimensions(&self) -> &[Dimension] {
-        &self.dimensions
+        self.spec.dimensions()
     }
 
     /// The names of the methods, in order.

@@ -1,37 +1,34 @@
 #![doc = include_str!("../README.md")]
 
-pub mod audit;
+mod auditing;
 mod builtin;
+mod choice;
 mod comparison;
 pub mod config;
 mod error;
 mod evaluation;
 mod experiment;
-mod method;
-mod method_audit;
-mod parts;
-mod recipe;
-#[cfg(feature = "report")]
-pub mod report;
-#[cfg(feature = "report")]
-pub mod reproduce;
+mod monitor;
 mod run;
 pub mod statistics;
 pub mod store;
 mod task;
+pub mod text;
 pub mod training;
 mod tuning;
 mod verdict;
 
+pub use auditing::{MISTAKES, MethodAudit};
 pub use builtin::Builtin;
-pub use comparison::{Comparison, MethodSummary, Summary};
+pub use choice::method_named;
+pub use comparison::{Comparison, MethodSummary, Samples, Summary};
 pub use config::Config;
+pub use demoshape_agents::{MethodName, Recipe, fixed_potential};
+pub use demoshape_audit as audit;
+pub use demoshape_core::Score;
 pub use error::{Error, Result};
 pub use experiment::Experiment;
-pub use method::Method;
-pub use method_audit::{MethodAudit, Mistake};
-pub use parts::fixed_potential;
-pub use recipe::Recipe;
-pub use run::{Monitor, Point, Run, Tally, Trainee};
-pub use task::{Budget, Score, Task};
+pub use monitor::Monitor;
+pub use run::{Point, Run};
+pub use task::{Budget, RECORDING, Task};
 pub use verdict::{Outcome, Verdict};

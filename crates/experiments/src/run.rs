@@ -1,18 +1,11 @@
 //! One method on one seed.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-use demoshape_agents::Learner;
-use demoshape_core::{Environment, Rng, Runner};
+use demoshape_core::{Environment, Rng, Runner, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::evaluation::Evaluator;
-use crate::{Budget, Error, Experiment, Result, Score};
-
-/// The streams under a seed.
-pub(crate) const TRAINING: u64 = 0;
-pub(crate) const EVALUATION: u64 = 1;
-pub(crate) const RECORDING: u64 = 2;
+use crate::task::TRAINING;
+use crate::{Budget, Error, Experiment, Monitor, Result};
 
 /// A target counts once it has been met at every evaluation for this many steps, and this many times.
 const HOLD_STEPS: u64 = 5_000;
@@ -20,35 +13,6 @@ const HOLD_EVALUATIONS: usize = 3;
 
 /// The steps between looks at [`Monitor`].
 const STRETCH: u64 = 16_384;
-
-/// Lets another thread watch a run, and stop it.
-#[derive(Debug, Default)]
-pub struct Monitor {
-    done: AtomicU64,
-    stopped: AtomicBool,
-}
-
-impl Monitor {
-    /// The budget spent so far by all runs together: steps, or episodes.
-    pub fn done(&self) -> u64 {
-        self.done.load(Relaxed)
-    }
-
-    /// Counts `amount` of the budget as spent.
-    pub fn advance(&self, amount: u64) {
-        self.done.fetch_add(amount, Relaxed);
-    }
-
-    /// Makes every run end soon, with [`Error::Stopped`].
-    pub fn stop(&self) {
-        self.stopped.store(true, Relaxed);
-    }
-
-    /// Whether [`Self::stop`] was called.
-    pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
-    }
-}
 
 /// One evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,53 +46,6 @@ pub struct Run {
     pub note: Option<String>,
 }
 
-/// A count of training so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
-    /// The steps taken.
-    pub steps: u64,
-    /// The sum of the returns of the episodes that have ended.
-    pub returns: f64,
-    /// The return so far of the episode under way.
-    pub current: f64,
-}
-
-/// A [`Learner`] behind a pointer. Its training loop is compiled for its own type, so the choice
-/// of a method costs nothing per step.
-pub trait Trainee: Learner {
-    /// Trains until `tally` has `steps` steps or `runner` has ended `episodes` episodes.
-    fn train(
-        &mut self,
-        runner: &mut Runner<Box<dyn Environment>>,
-        score: Score,
-        tally: &mut Tally,
-        steps: u64,
-        episodes: u64,
-    );
-}
-
-impl<L: Learner> Trainee for L {
-    fn train(
-        &mut self,
-        runner: &mut Runner<Box<dyn Environment>>,
-        score: Score,
-        tally: &mut Tally,
-        steps: u64,
-        episodes: u64,
-    ) {
-        let mut count = *tally;
-        while count.steps < steps && runner.episodes() < episodes {
-            let transition = runner.step(self);
-            count.steps += 1;
-            count.current += score.of(transition.reward);
-            if transition.status.ends_episode() {
-                count.returns += std::mem::take(&mut count.current);
-            }
-        }
-        *tally = count;
-    }
-}
-
 impl Experiment {
     /// The runner that trains every method under `seed`.
     pub fn runner(&self, seed: u64) -> Runner<Box<dyn Environment>> {
@@ -138,7 +55,7 @@ impl Experiment {
     /// Trains and evaluates one method on one seed.
     pub fn run(&self, method: &str, seed: u64, monitor: &Monitor) -> Result<Run> {
         let recipe = self.recipe(method)?;
-        let (mut agent, mut runner) = (recipe.agent(self)?, self.runner(seed));
+        let (mut agent, mut runner) = (self.agent(method, seed)?, self.runner(seed));
         let mut evaluator = Evaluator::new(self, seed, recipe.reads_the_clock());
         let (mut tally, mut curve, mut steps_to_target) =
             (Tally::default(), Vec::<Point>::new(), None);
@@ -163,9 +80,9 @@ impl Experiment {
                 if monitor.is_stopped() {
                     return Err(Error::Stopped);
                 }
-                if agent.has_diverged() || !(tally.returns + tally.current).is_finite() {
-                    return Err(Error::Diverged { method: method.into(), steps: tally.steps });
-                }
+                let is_finite = (tally.returns + tally.current).is_finite();
+                let sound = agent.check().and(is_finite.ok_or(demoshape_agents::Fault::Diverged));
+                sound.map_err(|fault| Error::of_fault(fault, method, tally.steps))?;
             }
             let ended = runner.episodes() - episodes_before;
             curve.push(Point {

@@ -74,6 +74,7 @@ impl Store {
         let causes = (
             env!("CARGO_PKG_VERSION"),
             settings.to_toml()?,
+            experiment.learners().name(),
             crate::training::Shape::of(experiment.task().spec()),
             demoshape_demonstrations::Version1(experiment.demonstrations().clone()),
         );

@@ -1,8 +1,14 @@
 use std::sync::Arc;
 
-use demoshape_core::{Environment, Spec};
+use demoshape_core::{Environment, Score, Spec};
 
 use crate::Builtin;
+
+// The streams under a seed.
+pub(crate) const TRAINING: u64 = 0;
+pub(crate) const EVALUATION: u64 = 1;
+/// The stream under a seed that demonstrations are recorded on, and that no run trains on.
+pub const RECORDING: u64 = 2;
 
 /// How long a run is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,30 +24,6 @@ impl Budget {
     pub fn amount(self) -> u64 {
         let (Self::Steps(amount) | Self::Episodes(amount)) = self;
         amount
-    }
-}
-
-/// What is reported as an episode's return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Score {
-    /// The sum of the task's rewards.
-    Return,
-    /// The number of steps, as on `paper-cartpole`.
-    Length,
-    /// Minus the number of steps, as on `mountaincar-sparse`, whose reward is the same for a slow
-    /// drive as for a fast one.
-    Haste,
-}
-
-impl Score {
-    /// What a step with this reward adds.
-    #[inline]
-    pub fn of(self, reward: f64) -> f64 {
-        match self {
-            Self::Return => reward,
-            Self::Length => 1.0,
-            Self::Haste => -1.0,
-        }
     }
 }
 
@@ -67,6 +49,17 @@ impl Task {
             score: Score::Return,
             evaluation_interval: None,
         }
+    }
+
+    /// The same task under a paper's protocol: evaluations are `steps` apart, and the first that
+    /// meets the target counts.
+    pub fn evaluated_every(self, steps: u64) -> Self {
+        Self { evaluation_interval: Some(steps.max(1)), ..self }
+    }
+
+    /// The steps between evaluations, where a paper's protocol fixes them.
+    pub fn evaluation_interval(&self) -> Option<u64> {
+        self.evaluation_interval
     }
 
     /// A new environment.

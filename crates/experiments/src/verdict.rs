@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use crate::comparison::{Samples, figure};
+use crate::comparison::Samples;
 use crate::statistics::{contrast_interval, mean, median};
-use crate::{Method, MethodSummary, Run};
+use crate::text::figure;
+use crate::{MethodName, MethodSummary, Run};
 
 /// With fewer seeds than this, a bootstrap interval says nothing.
 const LEAST_SEEDS: usize = 3;
@@ -32,12 +33,12 @@ pub struct Verdict {
 
 impl Verdict {
     pub(crate) fn of(methods: &[MethodSummary], runs: &[Run]) -> Option<Self> {
-        let is = |summary: &MethodSummary, method: Method| summary.name == method.name();
-        let plain = methods.iter().find(|it| is(it, Method::Plain))?;
+        let is = |summary: &MethodSummary, method: MethodName| summary.name == method.name();
+        let plain = methods.iter().find(|it| is(it, MethodName::Plain))?;
         let judged = methods
             .iter()
-            .filter(|it| !is(it, Method::Plain))
-            .min_by_key(|it| is(it, Method::Imitation))?;
+            .filter(|it| !is(it, MethodName::Plain))
+            .min_by_key(|it| is(it, MethodName::Imitation))?;
         let (name, ours, theirs) =
             (&judged.name, Samples::of(&judged.name, runs), Samples::of(&plain.name, runs));
 

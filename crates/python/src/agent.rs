@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use demoshape::experiments::Method;
+use demoshape::experiments::MethodName;
 use demoshape::experiments::training::TrainedAgent;
 use demoshape::{Agent as _, Rng, Runner, Spec};
 use pyo3::prelude::*;
@@ -92,7 +92,7 @@ impl Agent {
         let mut agent = self.lock();
         let method = agent.method();
         if time.is_none()
-            && matches!(method, Method::DShape | Method::DShapeNoRelabel | Method::Ridm)
+            && matches!(method, MethodName::DShape | MethodName::DShapeNoRelabel | MethodName::Ridm)
         {
             return Err(invalid!(
                 "{method} follows a goal that moves with the clock\nhelp: pass time, the steps so far in this episode"

@@ -210,7 +210,8 @@ impl Progress {
         gamma: f64,
     ) -> PyResult<PyClassInitializer<Self>> {
         let (held, dimensions) = (&demos.get().inner, dimensions(axes.clone()));
-        let make = || fixed_potential(held, &dimensions, gamma).map_err(experiment_error);
+        let make =
+            || fixed_potential(held, &dimensions, gamma).map_err(|it| experiment_error(it.into()));
         let potential = released(demos.py(), make)?;
         Ok(Potential::new(demos.py(), potential, true, (demos, axes, gamma))?.add_subclass(Self))
     }

@@ -1,14 +1,15 @@
 use std::sync::{Arc, Mutex};
 
 use demoshape_agents::{
-    DShape, Features, Goals, Learner, Prior, QLearner, Settings, Table, Variant,
+    DShape, Factory, Features, Goals, Learner, Prior, QLearner, Settings, Table, Trainee, Variant,
 };
 use demoshape_core::Status::{Running, Terminated};
 use demoshape_core::{Agent, Dimension, Rng, Transition};
 
-use crate::{line, settings, step};
+use crate::{line, settings, spec, step};
 
 /// A table that lists the states it is asked about.
+#[derive(Clone)]
 struct Spy(Table, Arc<Mutex<Vec<[f64; 2]>>>);
 
 impl Features for Spy {
@@ -36,11 +37,12 @@ impl Features for Spy {
 /// Returns the pairs [s, g] that were seen, and a learner with the weights that it left.
 fn walk(variant: Variant, settings: Settings) -> (Vec<[f64; 2]>, QLearner<Table>) {
     let (table, seen) = (Table::new(&Variant::dimensions(&line())).unwrap(), Arc::default());
-    let learner =
-        QLearner::new(Spy(table.clone(), Arc::clone(&seen)), 1, settings, Prior::None).unwrap();
+    let spy = Spy(table.clone(), Arc::clone(&seen));
+    let learners =
+        Factory::new("spy", move |_, prior, _| QLearner::new(spy.clone(), 1, settings, prior));
     let goals = Arc::new(Goals::new(vec![vec![9.0, 8.0, 7.0]], &line(), 1.0).unwrap());
     let (mut agent, mut rng) =
-        (DShape::new(learner, &line(), goals, variant).unwrap(), Rng::new(1));
+        (DShape::new(&spec(&line(), 1), &learners, 0, goals, variant).unwrap(), Rng::new(1));
     for transition in
         [step(0, 0, -1.0, Running), step(1, 0, -1.0, Running), step(2, 0, 5.0, Terminated)]
     {
@@ -97,9 +99,9 @@ fn agent(
     paths: Vec<Vec<f64>>,
     settings: Settings,
     variant: Variant,
-) -> DShape<Table> {
+) -> DShape {
     let goals = Arc::new(Goals::new(paths, dimensions, 1.0).unwrap());
-    DShape::new(learner(dimensions, settings), dimensions, goals, variant).unwrap()
+    DShape::new(&spec(dimensions, 2), &Factory::table(settings), 0, goals, variant).unwrap()
 }
 
 fn learner(dimensions: &[Dimension], settings: Settings) -> QLearner<Table> {
@@ -141,6 +143,6 @@ fn relabelling_keeps_the_time_and_goes_through_replay_if_there_is_any() {
         let mut learned = learner(&dimensions, settings);
         learned.restore(&agent.snapshot()).unwrap();
         assert_eq!(learned.values(&[4.0, 1.0, 4.0]), [0.0, copy_value]);
-        assert!(!agent.has_diverged());
+        assert!(agent.check().is_ok());
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use demoshape_agents::{Demonstrated, Guide, Guided, Prior};
+use demoshape_agents::{Demonstrated, Factory, Guide, Guided};
 use demoshape_core::{Dimension, Spec};
 use demoshape_potentials::Discount;
 
-use crate::{line, settings, table};
+use crate::{line, settings};
 
 fn walk(states: &[f64], reward: Option<f64>, terminated: bool) -> Demonstrated {
     let rewards = reward.map(|reward| vec![reward; states.len() - 1]);
@@ -76,6 +76,9 @@ fn a_learner_of_another_task_is_refused() {
     for (dimensions, actions) in [(line(), 3), ([line(), line()].concat(), 2)] {
         let spec = Spec::new("other", dimensions, actions, 50).unwrap();
         let guide = Guide::new(vec![walk(&[0.0; 4], None, true)], &spec).unwrap();
-        assert!(Guided::new(table(settings(), Prior::None), Arc::new(guide)).is_err());
+        assert!(
+            Guided::new(&crate::spec(&line(), 2), &Factory::table(settings()), 0, Arc::new(guide))
+                .is_err()
+        );
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use demoshape_agents::{
-    Demonstrated, Features, Guide, Guided, Learner, Part, Prior, QLearner, Settings, Table, Tiles,
-    bounded,
+    Demonstrated, Factory, Features, Guide, Guided, Part, Prior, QLearner, Settings, Table, Tiles,
+    Trainee, bounded,
 };
 use demoshape_core::{Agent, Environment, Policy, Rng, Runner, Status};
 use demoshape_environments::Demonstrator::{self, Good, Misleading, Noisy, Unfinished};
@@ -79,7 +79,7 @@ fn states_only(episodes: Vec<Demonstrated>) -> Vec<Demonstrated> {
     episodes.into_iter().map(|all| Demonstrated { actions: None, rewards: None, ..all }).collect()
 }
 
-impl<E: Environment + Clone, F: Features + Clone> Bench<E, F> {
+impl<E: Environment + Clone, F: Features + Clone + 'static> Bench<E, F> {
     fn play(&self, kind: Demonstrator) -> Vec<Demonstrated> {
         let mut script = (self.script)(&self.task, kind);
         let mut runner = Runner::new(self.task.clone(), 99).limited_to(script.steps);
@@ -95,11 +95,15 @@ impl<E: Environment + Clone, F: Features + Clone> Bench<E, F> {
         QLearner::new(self.features.clone(), actions, self.settings, Prior::None).unwrap()
     }
 
-    fn guided(&self, guide: &Arc<Guide>) -> Guided<F> {
-        Guided::new(self.plain(), guide.clone()).unwrap()
+    fn guided(&self, guide: &Arc<Guide>) -> Guided {
+        let (features, settings) = (self.features.clone(), self.settings);
+        let learners = Factory::new("q", move |spec, prior, _| {
+            QLearner::new(features.clone(), spec.actions(), settings, prior)
+        });
+        Guided::new(self.task.spec(), &learners, 0, guide.clone()).unwrap()
     }
 
-    fn surveyed(&self, guide: &Arc<Guide>) -> Guided<F> {
+    fn surveyed(&self, guide: &Arc<Guide>) -> Guided {
         let (mut agent, mut runner) = (self.guided(guide), Runner::new(self.task.clone(), 0));
         while agent.is_surveying() {
             runner.step(&mut agent);
@@ -306,9 +310,9 @@ fn a_snapshot_that_is_not_its_own_is_refused() {
         |extra| *extra.last_mut().unwrap() = f64::NAN,
     ];
     for damage in damages {
-        let mut snapshot = agent.snapshot();
-        damage(&mut snapshot.extra);
-        assert!(agent.restore(&snapshot).is_err());
+        let mut extra = agent.snapshot().get("method").unwrap().to_vec();
+        damage(&mut extra);
+        assert!(agent.restore(&agent.snapshot().with("method", extra)).is_err());
     }
 }
 
@@ -322,7 +326,7 @@ fn runs_that_share_a_guide_do_not_affect_each_other() {
             let (mut agent, mut runner) =
                 (pole.guided(guide), Runner::new(pole.task.clone(), seed));
             (0..500).for_each(|_| _ = runner.step(&mut agent));
-            assert!(agent.note().is_some_and(|note| !note.is_empty()) && !agent.has_diverged());
+            assert!(agent.note().is_some_and(|note| !note.is_empty()) && agent.check().is_ok());
             agent.snapshot()
         });
         assert!(with_shared == with_own, "seed {seed}");

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use demoshape_agents::{Learner, Prior, QLearner, Settings, Table, Tiles};
+use demoshape_agents::{Learner, Prior, QLearner, Settings, Snapshot, Table, Tiles};
 use demoshape_core::Status::{Running, Terminated, Truncated};
 use demoshape_core::{Agent, Dimension, Rng};
 use demoshape_potentials::state_action_potential;
@@ -72,7 +72,7 @@ fn ties_are_broken_evenly_and_epsilon_explores() {
     let (mut rng, mut explored, mut greedy) = (Rng::new(0), [0.0; 7], [0.0; 7]);
     for _ in 0..20_000 {
         explored[learner.act(&[0.0], 0, &mut rng)] += 1.0 / 20_000.0;
-        greedy[learner.act_greedily(&[0.0], 0, &mut rng)] += 1.0 / 20_000.0;
+        greedy[learner.best_action(&[0.0], &mut rng)] += 1.0 / 20_000.0;
     }
     for action in 0..7 {
         let share: f64 = if action % 3 == 0 { 1.0 / 3.0 } else { 0.0 };
@@ -137,11 +137,11 @@ fn values_without_bound_are_noticed() {
                 Settings { replay, replay_only: replay > 0, replay_capacity: 1, ..settings() };
             let mut learner = table(settings, Prior::None);
             learner.observe(&step(0, 0, reward, Running), &mut Rng::new(0));
-            assert_eq!(learner.has_diverged(), diverged);
+            assert_eq!(learner.check().is_err(), diverged);
             assert!(learner.act(&[0.0], 0, &mut Rng::new(0)) < 2);
-            assert!(learner.act_greedily(&[0.0], 0, &mut Rng::new(0)) < 2);
+            assert!(learner.best_action(&[0.0], &mut Rng::new(0)) < 2);
             learner.restore(&table(settings, Prior::None).snapshot()).unwrap();
-            assert!(!learner.has_diverged());
+            assert!(learner.check().is_ok());
         }
     }
 }
@@ -202,17 +202,17 @@ fn restoring_forgets_what_came_before_on_a_dense_table_and_on_a_hashed_one() {
 fn a_snapshot_that_points_just_past_the_end_of_anything_is_refused() {
     let mut learner = table(Settings { replay: 1, ..settings() }, Prior::None);
     learner.observe(&step(0, 1, 8.0, Running), &mut Rng::new(0));
-    let sound = serde_json::to_value(learner.snapshot()).unwrap();
-    for (place, count) in [("/features/0", 10), ("/replay_features/0", 2), ("/replay_steps/0/0", 2)]
-    {
-        for (index, fits) in [(count - 1, true), (count, false)] {
-            let mut snapshot = sound.clone();
-            *snapshot.pointer_mut(place).unwrap() = index.into();
-            let restored = learner.restore(&serde_json::from_value(snapshot).unwrap());
-            assert_eq!(restored.is_ok(), fits, "{place} = {index}");
-        }
+    let sound = learner.snapshot();
+    type Damage = fn(Snapshot, u64) -> Snapshot;
+    let damages: [(Damage, u64); 3] = [
+        (|it, index| it.with("features", [index, 1]), 10),
+        (|it, index| it.with("replay.features", [index as u32, 1]), 2),
+        (|it, index| it.with("replay.actions", [index]), 2),
+    ];
+    for (damage, count) in damages {
+        assert!(learner.restore(&damage(sound.clone(), count - 1)).is_ok());
+        assert!(learner.restore(&damage(sound.clone(), count)).is_err());
     }
-    let mut twice = sound.clone();
-    twice["features"][0] = sound["features"][1].clone();
-    assert!(learner.restore(&serde_json::from_value(twice).unwrap()).is_err());
+    assert!(learner.restore(&sound.clone().with("features", [1_u64, 1])).is_err());
+    assert!(learner.restore(&sound.with("replay.rewards", [0.0; 2])).is_err());
 }

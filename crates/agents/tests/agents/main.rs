@@ -9,11 +9,15 @@ mod shaped;
 mod tree;
 
 use demoshape_agents::{Prior, QLearner, Settings, Table};
-use demoshape_core::{Dimension, Status, Transition};
+use demoshape_core::{Dimension, Spec, Status, Transition};
 
 /// Cells 0 to 9.
 fn line() -> Vec<Dimension> {
     vec![Dimension::integer("cell", 0, 9)]
+}
+
+fn spec(dimensions: &[Dimension], actions: usize) -> Spec {
+    Spec::new("line", dimensions.to_vec(), actions, 50).unwrap()
 }
 
 /// Greedy, with α = 1 and γ = ½, so that a value can be read off as its target.

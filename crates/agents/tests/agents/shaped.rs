@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use demoshape_agents::{Bonus, GoalBonus, Goals, Prior, Shaped, StateShaping};
+use demoshape_agents::{Bonus, GoalBonus, Goals, Prior, Shaped, StateShaping, Trainee};
 use demoshape_core::Status::{Running, Terminated, Truncated};
 use demoshape_core::{Agent, Dimension, Rng, Transition};
 use demoshape_potentials::{Discount, state_potential};
@@ -14,7 +14,7 @@ fn a_state_potential_is_zero_at_termination_and_kept_at_truncation() {
     {
         let bonus =
             StateShaping::new(Arc::new(state_potential(1, |state| 10.0 * state[0]))).unwrap();
-        let mut agent = Shaped { learner: table(settings(), Prior::None), bonus };
+        let mut agent = Shaped { learner: Box::new(table(settings(), Prior::None)), bonus };
         agent.observe(&step(2, 0, 1.0, status), &mut Rng::new(0));
         assert_eq!(agent.learner.values(&[2.0])[0], value);
     }
@@ -55,11 +55,11 @@ fn the_goal_bonus_keeps_to_one_demonstration_and_looks_one_step_ahead() {
 }
 
 #[test]
-fn a_shaped_agent_acts_on_what_a_boxed_bonus_taught_it() {
+fn a_shaped_agent_acts_on_what_its_bonus_taught_it() {
     for action in [0, 1] {
         let potential = Arc::new(state_potential(1, |state| 10.0 * state[0]));
-        let bonus: Box<dyn Bonus> = Box::new(StateShaping::new(potential).unwrap());
-        let mut agent = Shaped { learner: table(settings(), Prior::None), bonus };
+        let bonus = StateShaping::new(potential).unwrap();
+        let mut agent = Shaped { learner: Box::new(table(settings(), Prior::None)), bonus };
         let rng = &mut Rng::new(0);
         agent.observe(&step(0, action, -3.0, Truncated), rng);
         assert_eq!([agent.act(&[0.0], 0, rng), agent.act_greedily(&[0.0], 0, rng)], [action; 2]);

@@ -1,8 +1,10 @@
-use demoshape_agents::{ExtraAction, Imitation, Learner, Prior, QLearner, Reuse, Settings, Table};
+use demoshape_agents::{
+    ExtraAction, Factory, Imitation, Learner, Prior, QLearner, Reuse, Settings, Table, Trainee,
+};
 use demoshape_core::Status::Terminated;
 use demoshape_core::{Agent, Rng};
 
-use crate::{line, settings, step, table};
+use crate::{line, settings, spec, step, table};
 
 fn always(action: usize) -> Imitation {
     Imitation::new(&[0.0], 1, &[action]).unwrap()
@@ -38,7 +40,9 @@ fn the_extra_action_has_its_own_value_and_does_what_the_tree_says() {
         )
         .unwrap()
     };
-    let (mut agent, mut rng) = (ExtraAction::new(learner(), always(1)), Rng::new(0));
+    let learners = Factory::table(Settings { epsilon: 1.0, ..settings() });
+    let mut agent = ExtraAction::new(&spec(&line(), 2), &learners, 0, always(1)).unwrap();
+    let mut rng = Rng::new(0);
     let mut ones = 0;
     for _ in 0..300 {
         let action = agent.act(&[0.0], 0, &mut rng);
@@ -54,11 +58,12 @@ fn the_extra_action_has_its_own_value_and_does_what_the_tree_says() {
 
 #[test]
 fn reuse_follows_the_tree_less_each_episode_and_never_in_evaluation() {
-    let (mut agent, mut rng) = (Reuse::new(table(settings(), Prior::None), always(1)), Rng::new(0));
+    let (mut agent, mut rng) =
+        (Reuse::new(Box::new(table(settings(), Prior::None)), always(1)), Rng::new(0));
     for _ in 0..69 {
         agent.observe(&step(0, 1, -1.0, Terminated), &mut rng);
     }
-    let mut restored = Reuse::new(table(settings(), Prior::None), always(1));
+    let mut restored = Reuse::new(Box::new(table(settings(), Prior::None)), always(1));
     restored.restore(&agent.snapshot()).unwrap();
     // 0.99⁶⁹ is a half.
     assert!(
@@ -69,11 +74,10 @@ fn reuse_follows_the_tree_less_each_episode_and_never_in_evaluation() {
 
 #[test]
 fn reuse_refuses_a_snapshot_whose_chance_is_no_probability() {
-    let mut agent = Reuse::new(table(settings(), Prior::None), always(1));
+    let mut agent = Reuse::new(Box::new(table(settings(), Prior::None)), always(1));
     for (chance, fits) in [(0.0, true), (1.0, true), (-0.1, false), (1.1, false), (f64::NAN, false)]
     {
-        let mut snapshot = agent.snapshot();
-        snapshot.extra = vec![chance];
+        let snapshot = agent.snapshot().with("method", [chance]);
         assert_eq!(agent.restore(&snapshot).is_ok(), fits, "{chance}");
     }
 }

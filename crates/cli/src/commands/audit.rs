@@ -1,6 +1,6 @@
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use demoshape::experiments::{Method, Mistake};
+use clap::builder::PossibleValuesParser;
+use demoshape::experiments::{MISTAKES, method_named};
 
 use crate::options::{self, Setup, method_help};
 use crate::output::Format;
@@ -18,18 +18,18 @@ pub(crate) struct Audit {
     method: String,
     /// Get the method's shaping wrong on purpose, to see what that would cost
     #[arg(long, value_name = "NAME")]
-    #[arg(value_parser = PossibleValuesParser::new(Mistake::NAMES).try_map(|name| name.parse::<Mistake>()))]
-    mistake: Option<Mistake>,
+    #[arg(value_parser = PossibleValuesParser::new(MISTAKES))]
+    mistake: Option<String>,
     #[command(flatten)]
     format: Format,
 }
 
 impl Audit {
     pub(crate) fn run(self) -> Result<()> {
-        let method = self.method.parse::<Method>()?.name();
+        let method = method_named(&self.method)?.name();
         let experiment =
             options::experiment(self.setup.config(&[("methods", &Some(method.into()))])?)?;
-        let audit = experiment.audit_with(method, self.mistake)?;
+        let audit = experiment.audit_with(method, self.mistake.as_deref())?;
         self.format.print(&audit, &audit)
     }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use demoshape::demonstrations::check_writable;
-use demoshape::experiments::Method;
+use demoshape::experiments::method_named;
 use demoshape::experiments::training::TrainedAgent;
 use serde_json::json;
 
@@ -39,7 +39,7 @@ pub(crate) struct Train {
 
 impl Train {
     pub(crate) fn run(self) -> Result<()> {
-        let method = self.method.as_deref().map(str::parse::<Method>).transpose()?;
+        let method = self.method.as_deref().map(method_named).transpose()?;
         let method = method.map(|method| method.to_string());
         let config = self.setup.config(&[("methods", &method), ("steps", &self.steps)])?;
         let (mut agent, task, total, overwrite) = if let Some(path) = &self.resume {

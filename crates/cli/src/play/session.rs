@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use demoshape::{Agent, Greedy, Policy, Rng, Runner, Transition};
+use demoshape::{Agent, Policy, Rng, Runner, Transition};
 use ratatui::crossterm::event::KeyEvent;
 
 use super::keyboard::Command;
@@ -161,7 +161,7 @@ impl<'a, T: Playable> Session<'a, T> {
         self.keyboard.stepwise = self.clock.stepwise;
         let seed = self.runner.episode_seed();
         let transition = match &mut self.agent {
-            Some(agent) => self.runner.step(&mut Greedy(*agent)),
+            Some(agent) => self.runner.step(*agent),
             None => match self.runner.environment().action(&self.state, &self.keyboard) {
                 Some(action) => self.runner.step(&mut Policy(|_: &[f64], _: &mut Rng| action)),
                 None => return,

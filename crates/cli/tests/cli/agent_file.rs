@@ -40,3 +40,30 @@ fn a_file_that_is_no_whole_agent_is_named_for_what_it_is() {
     user.is_refused("eval text.agent", "not a demoshape agent file");
     user.is_refused("eval walk.demo", "\"demonstrations\"");
 }
+
+/// What release 0.1.0 saved.
+fn released(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/cli/samples/0.1.0/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn the_agents_of_the_first_release_play_as_well_as_they_did_and_resume() {
+    for (name, task, mean_return) in [
+        ("guided-table", "gridworld", -7.0),
+        ("guided-tiles", "mountaincar", -109.2),
+        ("plain-tiles", "mountaincar", -184.4),
+        ("similarity-reward", "gridworld", -7.0),
+        ("d-shape", "gridworld", -7.0),
+        ("hat-reuse", "gridworld", -7.0),
+        ("hat-extra-action", "gridworld", -7.0),
+        ("imitation", "gridworld", -7.0),
+    ] {
+        let user = User::new();
+        user.write("old.agent", released(&format!("{name}.agent")));
+        let played = user.json("eval old.agent --episodes 5")["mean_return"].as_f64().unwrap();
+        assert!(played >= mean_return, "{name}: {played}");
+        let resumed =
+            user.json(&format!("train {task} --steps 9000 --resume old.agent --save new.agent"));
+        assert!(resumed["steps"].as_u64().unwrap() >= 9000, "{name}");
+    }
+}

@@ -1,4 +1,4 @@
-use demoshape::experiments::Method;
+use demoshape::experiments::MethodName;
 
 use crate::user::User;
 
@@ -8,9 +8,9 @@ const MISLED: &str =
 #[test]
 fn only_manhattan_and_imitation_lose_the_optimal_policy_to_a_misleading_demonstration() {
     let user = User::new();
-    for method in Method::ALL {
+    for method in MethodName::ALL {
         let audit = user.json(&format!("{MISLED} --set potential.scale=20 --method {method}"));
-        let is_sound = !matches!(method, Method::Manhattan | Method::Imitation);
+        let is_sound = !matches!(method, MethodName::Manhattan | MethodName::Imitation);
         assert_eq!(audit["preserves_optimal_policy"], is_sound, "{method}");
         assert_eq!(audit["potential_based"], is_sound, "{method}");
         assert_eq!(audit["witness"].is_null(), is_sound, "{method}");

@@ -1,4 +1,4 @@
-use demoshape::experiments::Method;
+use demoshape::experiments::MethodName;
 
 use crate::user::User;
 
@@ -21,7 +21,7 @@ fn resuming_gives_the_very_file_of_an_unbroken_run_for_every_method() {
         "{GRID} --set task.slip=0.2 --set learner.replay=2 --set learner.replay_capacity=300"
     );
     for task in ["cartpole --set demo.episodes=1", &slippery] {
-        for method in Method::ALL {
+        for method in MethodName::ALL {
             let train = format!("train {task} --method {method} --seed 3 --force");
             user.run(&format!("{train} --steps 2500 --save whole.agent"));
             user.run(&format!("{train} --steps 700 --save parts.agent"));

@@ -7,7 +7,7 @@ use super::episode::Episode;
 use super::flat::Flat;
 use super::invalid::{Invalid, Result, invalid};
 
-/// Recorded episodes of one task: at least one, with finite values and matching lengths.
+/// Recorded episodes of one task, with finite values and matching lengths.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Flat")]
 pub struct Demonstrations {
@@ -46,6 +46,12 @@ impl TryFrom<Arrays<'_>> for Demonstrations {
 }
 
 impl Demonstrations {
+    /// No demonstrations at all, for a method that needs none. Nothing else makes an empty value,
+    /// and no file holds one.
+    pub fn none(state_dim: usize) -> Self {
+        Self { flat: Flat::new(state_dim), sources: Vec::new() }
+    }
+
     /// Demonstrations made of whole episodes.
     pub fn from_episodes<'a>(
         state_dim: usize,

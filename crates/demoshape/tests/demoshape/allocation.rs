@@ -1,17 +1,17 @@
 //! What a training step costs in allocations.
 
-use demoshape::experiments::Method;
+use demoshape::experiments::MethodName;
 use demoshape::{Config, Experiment};
 
 const STEPS: usize = 5_000;
 
 /// The methods that allocate in the second stretch of their training.
 fn allocating(settings: &str) -> Vec<String> {
-    let methods = Some(Method::ALL.iter().map(Method::to_string).collect());
+    let methods = Some(MethodName::ALL.iter().map(MethodName::to_string).collect());
     let experiment = Config { methods, ..Config::from_toml(settings).unwrap() };
     let experiment = Experiment::new(experiment).unwrap();
     let allocates = |method: &&str| {
-        let mut agent = experiment.recipe(method).unwrap().agent(&experiment).unwrap();
+        let mut agent = experiment.agent(method, 0).unwrap();
         let mut runner = experiment.runner(0);
         let mut train = || (0..STEPS).for_each(|_| _ = runner.step(&mut *agent));
         train();

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use demoshape::agents::{Prior, QLearner, Settings, Table};
+use demoshape::agents::{Learner, Prior, QLearner, Settings, Table};
 use demoshape::demonstrations::record;
 use demoshape::environments::{Cliffwalk, Demonstrator};
 use demoshape::potentials::{Covariance, Discount, Similarity, action_shaping_reward};
-use demoshape::{Environment, Greedy, Potential, Runner};
+use demoshape::{Environment, Policy, Potential, Rng, Runner};
 
 const SIZE: usize = 12;
 const LEFT: usize = 0;
@@ -38,7 +38,8 @@ fn q_starts_at_one_on_the_demonstrated_pairs_so_the_first_greedy_pass_is_optimal
             let expected = [LEFT, RIGHT].map(|action| f64::from(action == shown(position)));
             assert_eq!(learner.values(&[position as f64]), expected);
         }
-        assert_eq!(Runner::new(cliffwalk(), 0).episode(&mut Greedy(&mut learner)), 4.0);
+        let mut greedy = Policy(|state: &[f64], rng: &mut Rng| learner.best_action(state, rng));
+        assert_eq!(Runner::new(cliffwalk(), 0).episode(&mut greedy), 4.0);
     }
 }
 

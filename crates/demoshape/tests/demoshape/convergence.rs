@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use demoshape::agents::{
-    Demonstrated, Guide, Guided, Prior, QLearner, Settings, Shaped, StateShaping, Table,
+    Demonstrated, Factory, Guide, Guided, Learner, Prior, Settings, Shaped, StateShaping, Trainee,
 };
 use demoshape::demonstrations::record;
 use demoshape::environments::{Branch, Demonstrator, Gridworld, Mdp};
@@ -60,10 +60,10 @@ impl Lesson {
     }
 
     /// Trains `agent`, and returns the most value that its greedy action loses in any state.
-    pub(crate) fn regret_of(&self, mut agent: impl Agent) -> f64 {
+    pub(crate) fn regret_of(&self, mut agent: Box<dyn Trainee>) -> f64 {
         let (mut runner, solution) = (self.runner(), self.problem.solution());
         for _ in 0..self.steps {
-            runner.step(&mut agent);
+            runner.step(&mut *agent);
         }
         let regret = |(state, _)| {
             solution.regret(state, agent.act_greedily(&[state as f64], 0, &mut Rng::new(0)))
@@ -71,8 +71,8 @@ impl Lesson {
         self.problem.pairs().into_iter().map(regret).fold(0.0, f64::max)
     }
 
-    fn learner(&self, prior: Prior) -> QLearner<Table> {
-        self.problem.learner(self.settings, prior)
+    fn learner(&self, prior: Prior) -> Box<dyn Learner> {
+        Box::new(self.problem.learner(self.settings, prior))
     }
 
     /// Five episodes of the policy that earns least.
@@ -84,9 +84,10 @@ impl Lesson {
         (0..5).map(|_| episode(&mut runner, &mut player)).collect()
     }
 
-    fn guided(&self, episodes: Vec<Demonstrated>) -> Guided<Table> {
+    fn guided(&self, episodes: Vec<Demonstrated>) -> Box<Guided> {
         let guide = Guide::new(episodes, self.problem.mdp.spec()).unwrap();
-        Guided::new(self.learner(Prior::None), Arc::new(guide)).unwrap()
+        let learners = Factory::table(Settings { gamma: self.problem.gamma, ..self.settings });
+        Box::new(Guided::new(self.problem.mdp.spec(), &learners, 0, Arc::new(guide)).unwrap())
     }
 }
 
@@ -128,19 +129,20 @@ proptest! {
         let (count, narrow) = (lesson.problem.mdp.actions(), Covariance::scalar(0.01).unwrap());
         let advice = Arc::new(Similarity::new(&states, 1, &actions, count, &narrow).unwrap());
         for prior in [Prior::Initial(advice.clone()), Prior::Added(advice)] {
-            prop_assert!(lesson.regret_of(lesson.learner(prior)) <= lesson.regret);
+            prop_assert!(lesson.regret_of(lesson.learner(prior).alone()) <= lesson.regret);
         }
         let nearness = Arc::new(Similarity::of_states(&states, 1, &narrow).unwrap());
         let bonus = StateShaping::new(nearness).unwrap();
         let shaped = Shaped { learner: lesson.learner(Prior::None), bonus };
-        prop_assert!(lesson.regret_of(shaped) <= lesson.regret);
+        prop_assert!(lesson.regret_of(Box::new(shaped)) <= lesson.regret);
     }
 
     #[test]
     fn a_random_potential_is_unlearned(lesson in Lesson::any(), replay in 0..2_usize) {
         let settings = Settings { replay, replay_capacity: 200, ..lesson.settings };
         let prior = Prior::Added(lesson.problem.action_potential());
-        prop_assert!(lesson.regret_of(lesson.problem.learner(settings, prior)) <= lesson.regret);
+        let learner = Box::new(lesson.problem.learner(settings, prior));
+        prop_assert!(lesson.regret_of(learner.alone()) <= lesson.regret);
     }
 
     #[test]
@@ -170,9 +172,8 @@ proptest! {
         let guide = Guide::new(vec![tell(episode(&mut recording, &mut *script.agent))], spec);
 
         let settings = Settings { alpha: 1.0, epsilon: 0.5, ..Settings::default() };
-        let table = Table::new(spec.dimensions()).unwrap();
-        let learner = QLearner::new(table, 4, settings, Prior::None).unwrap();
-        let mut agent = Guided::new(learner, Arc::new(guide.unwrap())).unwrap();
+        let learners = Factory::table(settings);
+        let mut agent = Guided::new(spec, &learners, 0, Arc::new(guide.unwrap())).unwrap();
         let mut runner = Runner::new(maze.clone(), !seed);
         while runner.episodes() < 1_000 {
             runner.step(&mut agent);

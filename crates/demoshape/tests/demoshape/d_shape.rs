@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use demoshape::agents::{
-    Bonus, DShape, GoalBonus, Goals, Prior, QLearner, Settings, Table, Variant,
-};
+use demoshape::agents::{Bonus, DShape, Factory, GoalBonus, Goals, Settings, Variant};
 use demoshape::environments::{Branch, Mdp};
 use demoshape::potentials::{GoalDistance, Metric, Successor, shaping_reward};
 use demoshape::{Environment, Potential, Rng, Status, Transition};
@@ -100,13 +98,11 @@ fn the_distance_as_a_penalty_is_caught() {
 }
 
 /// Without relabelling, which need not converge: hindsight picks its goals by what happened.
-fn agent(lesson: &Lesson) -> DShape<Table> {
+fn agent(lesson: &Lesson) -> Box<DShape> {
     let Problem { mdp, gamma, .. } = &lesson.problem;
-    let dimensions = mdp.spec().dimensions();
-    let table = Table::new(&Variant::dimensions(dimensions)).unwrap();
-    let settings = Settings { gamma: *gamma, ..lesson.settings };
-    let learner = QLearner::new(table, mdp.actions(), settings, Prior::None).unwrap();
-    DShape::new(learner, dimensions, goals(&lesson.problem, 3), Variant::Shaped).unwrap()
+    let learners = Factory::table(Settings { gamma: *gamma, ..lesson.settings });
+    let goals = goals(&lesson.problem, 3);
+    Box::new(DShape::new(mdp.spec(), &learners, 0, goals, Variant::Shaped).unwrap())
 }
 
 proptest! {

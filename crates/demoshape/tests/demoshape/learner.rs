@@ -1,6 +1,8 @@
 //! The learner, with its lazy traces and its potentials folded into Q, step for step.
 
-use demoshape::agents::{Features, Prior, QLearner, Settings, Shaped, StateShaping, Tiles};
+use demoshape::agents::{
+    Features, Learner, Prior, QLearner, Settings, Shaped, StateShaping, Tiles,
+};
 use demoshape::environments::Mdp;
 use demoshape::{Agent, Dimension, Runner};
 use proptest::prelude::*;
@@ -64,7 +66,7 @@ impl Case {
         &self,
         features: F,
         mut agent: A,
-        learner: fn(&mut A) -> &mut QLearner<F>,
+        learner: fn(&mut A) -> &mut dyn Learner,
         expected: fn(&Literal<F>, &[f64], usize) -> f64,
     ) {
         let mut literal = Literal::new(features, self.settings, self.problem.potentials.clone());
@@ -85,19 +87,19 @@ impl Case {
         }
     }
 
-    fn assert_advice_matches<F: Features + Clone>(&self, features: F, prior: Prior) {
+    fn assert_advice_matches<F: Features + Clone + 'static>(&self, features: F, prior: Prior) {
         let learner = self.learner(features.clone(), prior);
         self.assert_matches(features, learner, |it| it, Literal::value);
     }
 
-    fn shaped<F: Features>(&self, features: F) -> Shaped<F, StateShaping> {
+    fn shaped<F: Features + 'static>(&self, features: F) -> Shaped<StateShaping> {
         let bonus = StateShaping::new(self.problem.state_potential()).unwrap();
-        Shaped { learner: self.learner(features, Prior::None), bonus }
+        Shaped { learner: Box::new(self.learner(features, Prior::None)), bonus }
     }
 
-    fn assert_shaping_matches<F: Features + Clone>(&self, features: F) {
+    fn assert_shaping_matches<F: Features + Clone + 'static>(&self, features: F) {
         let agent = self.shaped(features.clone());
-        self.assert_matches(features, agent, |it| &mut it.learner, Literal::learned);
+        self.assert_matches(features, agent, |it| &mut *it.learner, Literal::learned);
     }
 
     fn actions_of(&self, mut agent: impl Agent) -> Vec<usize> {

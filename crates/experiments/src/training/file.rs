@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use demoshape_agents::Snapshot;
+use demoshape_agents::Material;
 use demoshape_core::demonstrations::Version1;
 use demoshape_demonstrations::container::{self, Kind};
 use serde::{Deserialize, Serialize};
 
+use super::version1::Learned;
 use super::{Shape, TrainedAgent};
-use crate::{Config, Error, Experiment, Result};
+use crate::{Config, Error, Result, choice};
 
 const AGENT: Kind = Kind::new("agent", 1);
 
@@ -19,7 +20,7 @@ struct Saved {
     config: String,
     shape: Shape,
     demonstrations: Version1,
-    snapshot: Snapshot,
+    snapshot: Learned,
     steps: u64,
     episodes: u64,
 }
@@ -49,11 +50,16 @@ impl TrainedAgent {
 
     fn saved(&self) -> Result<Saved> {
         self.check_sound()?;
+        if self.demonstrations.states().is_empty() {
+            return Err(Error::Config(
+                "this version of the file cannot hold an agent without demonstrations".into(),
+            ));
+        }
         Ok(Saved {
             config: self.config.to_toml()?,
             shape: Shape::of(&self.spec),
             demonstrations: Version1(self.demonstrations.clone()),
-            snapshot: self.learner.snapshot(),
+            snapshot: self.learner.snapshot().into(),
             steps: self.steps,
             episodes: self.episodes,
         })
@@ -74,10 +80,17 @@ impl Saved {
             let cause = format!("the file is damaged: {steps} steps make no {episodes} episodes");
             return Err(Error::Config(cause));
         }
-        let config = Config::from_toml(&config)?;
-        let experiment = Experiment::with(shape.into_task()?, demonstrations, config)?;
-        let mut agent = TrainedAgent { steps, episodes, ..TrainedAgent::new(&experiment)? };
-        agent.learner.restore(&snapshot)?;
-        Ok(agent)
+        let (config, spec) = (Config::from_toml(&config)?, shape.into_spec()?);
+        crate::experiment::check(&config)?;
+        let method =
+            choice::method_named(config.methods.iter().flatten().next().map_or("", |it| it))?;
+        let material = Material::new(&spec, &demonstrations)?;
+        let recipe = choice::recipe(method, &material, &config)?;
+        let mut learner =
+            recipe.agent(material.spec(), &config.learner.factory(), config.seed.unwrap_or(0))?;
+        if recipe.learns() {
+            learner.restore(&snapshot.into())?;
+        }
+        Ok(TrainedAgent { method, config, spec, demonstrations, learner, steps, episodes })
     }
 }

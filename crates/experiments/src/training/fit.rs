@@ -46,7 +46,12 @@ impl TrainedAgent {
         asked.task.name = resolved.task.name;
         asked.task.map = resolved.task.map;
         if let Some(names) = &mut asked.methods {
-            *names = vec![names.first().map_or(Ok(self.method), |name| name.parse())?.to_string()];
+            *names = vec![
+                names
+                    .first()
+                    .map_or(Ok(self.method), |name| crate::method_named(name))?
+                    .to_string(),
+            ];
         }
         let files = DemoConfig {
             paths: asked.demo.paths.take(),

@@ -19,15 +19,17 @@ mod fit;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod version1;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use demoshape_core::{Agent, Rng, Runner, Spec};
+use demoshape_agents::{MethodName, Trainee};
+use demoshape_core::{Agent, Rng, Runner, Spec, Tally};
 use demoshape_demonstrations::{Demonstrations, check_writable};
 
-use crate::run::TRAINING;
-use crate::{Budget, Config, Error, Experiment, Method, Monitor, Result, Tally, Task, Trainee};
+use crate::task::TRAINING;
+use crate::{Budget, Config, Error, Experiment, Monitor, Result, Task, method_named};
 pub(crate) use shape::Shape;
 
 /// The least time between checkpoints.
@@ -39,7 +41,7 @@ const TRAINING_PER_SAVING: u32 = 20;
 ///
 /// It holds no environment. As an [`Agent`] it acts greedily, and learns nothing.
 pub struct TrainedAgent {
-    method: Method,
+    method: MethodName,
     config: Config,
     spec: Spec,
     demonstrations: Demonstrations,
@@ -51,7 +53,14 @@ pub struct TrainedAgent {
 impl TrainedAgent {
     /// The agent of the experiment's first method and first seed, before any training.
     pub fn new(experiment: &Experiment) -> Result<Self> {
-        let method: Method = experiment.methods().next().unwrap_or_default().parse()?;
+        let method = method_named(experiment.methods().next().unwrap_or_default())?;
+        let learner = experiment.learners().name();
+        if learner != experiment.config().learner.factory().name() {
+            return Err(Error::Config(format!(
+                "an agent's file cannot name {learner}, a learner of your own\n\
+                 help: train the agent of Experiment::agent, and keep its snapshot"
+            )));
+        }
         let config = Config {
             methods: Some(vec![method.to_string()]),
             seeds: Some(1),
@@ -64,14 +73,14 @@ impl TrainedAgent {
             config,
             spec: experiment.task().spec().clone(),
             demonstrations: experiment.demonstrations().clone(),
-            learner: experiment.recipe(method.name())?.agent(experiment)?,
+            learner: experiment.agent(method.name(), experiment.seeds().start)?,
             steps: 0,
             episodes: 0,
         })
     }
 
     /// Its method.
-    pub fn method(&self) -> Method {
+    pub fn method(&self) -> MethodName {
         self.method
     }
 
@@ -103,6 +112,11 @@ impl TrainedAgent {
     /// What the method chose for itself.
     pub fn note(&self) -> Option<String> {
         self.learner.note()
+    }
+
+    /// The value that it gives each action after `time` steps, if it has values.
+    pub fn values(&mut self, state: &[f64], time: usize) -> Option<&[f64]> {
+        self.learner.values(state, time)
     }
 
     /// Trains to the first episode end at or after `total`, which counts earlier training too.
@@ -178,10 +192,7 @@ impl TrainedAgent {
     }
 
     fn check_sound(&self) -> Result<()> {
-        if self.learner.has_diverged() {
-            return Err(Error::Diverged { method: self.method.to_string(), steps: self.steps });
-        }
-        Ok(())
+        self.learner.check().map_err(|fault| Error::of_fault(fault, self.method.name(), self.steps))
     }
 }
 

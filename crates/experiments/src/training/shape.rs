@@ -1,9 +1,9 @@
 //! A task's [`Spec`], as files hold it.
 
-use demoshape_core::{Dimension, Environment, Kind, Rng, Spec, Step};
+use demoshape_core::{Dimension, Kind, Spec};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Task};
+use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Shape {
@@ -45,25 +45,9 @@ impl Shape {
         }
     }
 
-    /// A task of this shape in which nothing happens. Building an agent takes no more than that.
-    pub(super) fn into_task(self) -> Result<Task> {
+    pub(super) fn into_spec(self) -> Result<Spec> {
         let dimensions = self.dimensions.into_iter().map(|Axis(dimension)| dimension).collect();
-        let spec = Spec::new(self.name, dimensions, self.actions, self.horizon)
-            .map_err(|error| Error::Config(error.to_string()))?;
-        Ok(Task::new(move || Still(spec.clone())))
-    }
-}
-
-struct Still(Spec);
-
-impl Environment for Still {
-    fn spec(&self) -> &Spec {
-        &self.0
-    }
-
-    fn reset(&mut self, _: &mut Rng, _: &mut [f64]) {}
-
-    fn step(&mut self, _: &[f64], _: usize, _: &mut Rng, _: &mut [f64]) -> Step {
-        Step::new(0.0, true)
+        Spec::new(self.name, dimensions, self.actions, self.horizon)
+            .map_err(|error| Error::Config(error.to_string()))
     }
 }

@@ -27,7 +27,7 @@ fn corridor(prize: f64) -> Task {
     Task::new(move || Corridor(spec.clone(), prize))
 }
 
-fn experiment(method: Method) -> Experiment {
+fn experiment(method: MethodName) -> Experiment {
     let task = corridor(0.0);
     let mut right = demoshape_core::Policy(|_: &[f64], _: &mut Rng| 1);
     let shown = record(&mut Runner::new(task.environment(), 0), &mut right, 1).unwrap();
@@ -35,7 +35,7 @@ fn experiment(method: Method) -> Experiment {
     Experiment::with(task, shown, config).unwrap()
 }
 
-fn trained(method: Method, total: Budget) -> TrainedAgent {
+fn trained(method: MethodName, total: Budget) -> TrainedAgent {
     let mut agent = TrainedAgent::new(&experiment(method)).unwrap();
     agent.train(&corridor(0.0), total, &Monitor::default()).unwrap();
     agent
@@ -43,7 +43,7 @@ fn trained(method: Method, total: Budget) -> TrainedAgent {
 
 #[test]
 fn an_agent_of_your_own_task_acts_from_its_bytes_alone() {
-    let bytes = trained(Method::Plain, Budget::Steps(500)).to_bytes().unwrap();
+    let bytes = trained(MethodName::Plain, Budget::Steps(500)).to_bytes().unwrap();
     let mut agent = TrainedAgent::from_bytes(&bytes).unwrap();
     assert_eq!([0, 1, 2, 3].map(|cell| agent.act(&[cell as f64], cell, &mut Rng::new(0))), [1; 4]);
     assert!(agent.task().err().unwrap().to_string().contains("corridor, which is not a built-in"));
@@ -51,8 +51,8 @@ fn an_agent_of_your_own_task_acts_from_its_bytes_alone() {
 
 #[test]
 fn training_is_that_of_the_same_seed_in_a_comparison_and_stops_at_the_first_episode_end() {
-    let experiment = experiment(Method::Guided);
-    let mut learner = experiment.recipe("guided").unwrap().agent(&experiment).unwrap();
+    let experiment = experiment(MethodName::Guided);
+    let mut learner = experiment.agent("guided", 0).unwrap();
     let (mut runner, mut steps) = (experiment.runner(0), 0);
     loop {
         steps += 1;
@@ -60,14 +60,14 @@ fn training_is_that_of_the_same_seed_in_a_comparison_and_stops_at_the_first_epis
             break;
         }
     }
-    let agent = trained(Method::Guided, Budget::Steps(101));
+    let agent = trained(MethodName::Guided, Budget::Steps(101));
     assert_eq!((agent.steps(), agent.episodes()), (steps, runner.episodes()));
     assert_eq!(agent.learner.snapshot(), learner.snapshot());
 }
 
 #[test]
 fn acting_between_two_stretches_of_training_does_not_change_its_course() {
-    for &method in Method::ALL {
+    for &method in MethodName::ALL {
         let mut agent = trained(method, Budget::Episodes(2));
         agent.act(&[3.0], 0, &mut Rng::new(0));
         agent.train(&corridor(0.0), Budget::Episodes(9), &Monitor::default()).unwrap();
@@ -81,7 +81,7 @@ fn an_agent_that_diverges_is_never_saved() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.agent");
     for prize in [1e300, f64::NAN] {
-        let mut agent = trained(Method::Plain, Budget::Steps(1));
+        let mut agent = trained(MethodName::Plain, Budget::Steps(1));
         let (task, monitor) = (corridor(prize), Monitor::default());
         let ended = agent.train_and_save(&task, Budget::Steps(500), &monitor, &path, false);
         assert!(matches!(ended, Err(Error::Diverged { .. })));

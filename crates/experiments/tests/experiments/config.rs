@@ -1,4 +1,4 @@
-use demoshape_experiments::{Config, Method};
+use demoshape_experiments::{Config, MethodName};
 
 use crate::experiment;
 
@@ -39,8 +39,10 @@ fn a_setting_that_is_wrong_or_would_be_ignored_is_named() {
 fn a_method_that_needs_actions_says_so_and_names_just_the_methods_that_run_without() {
     let settings =
         |method| format!("task = 'cliffwalk'\nmethods = '{method}'\ndemo.states_only = true");
-    let (fitting, unsuited): (Vec<_>, Vec<_>) =
-        Method::ALL.iter().map(|it| it.name()).partition(|&it| experiment(&settings(it)).is_ok());
+    let (fitting, unsuited): (Vec<_>, Vec<_>) = MethodName::ALL
+        .iter()
+        .map(|it| it.name())
+        .partition(|&it| experiment(&settings(it)).is_ok());
     assert_eq!(
         unsuited,
         [

@@ -1,6 +1,7 @@
 //! How learning is measured and judged, on runs whose right answer is known.
 
 mod config;
+mod own;
 mod statistics;
 mod target;
 mod verdict;

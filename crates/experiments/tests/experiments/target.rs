@@ -1,15 +1,14 @@
 //! When a target counts as reached, for an agent that is good at just the times that we choose.
 
-use std::sync::Arc;
-
-use demoshape_agents::{Error, Learner, Snapshot};
-use demoshape_core::{Agent, Rng, Transition};
+use demoshape_agents::{Error, Factory, Fault, Method, Snapshot, Trainee};
+use demoshape_core::{Agent, Rng, Spec, Transition};
 use demoshape_experiments::{Monitor, Recipe, Run};
 
 use crate::experiment;
 
 /// Its greedy policy on a cliffwalk of 2 is optimal after the training steps that it `is_good` at.
 /// In training it always falls.
+#[derive(Clone)]
 struct Scheduled {
     is_good: fn(u64) -> bool,
     steps: u64,
@@ -23,13 +22,13 @@ impl Agent for Scheduled {
     fn observe(&mut self, _: &Transition<'_>, _: &mut Rng) {
         self.steps += 1;
     }
+}
 
+impl Trainee for Scheduled {
     fn act_greedily(&mut self, state: &[f64], _: usize, _: &mut Rng) -> usize {
         usize::from(state[0] == 1.0 && (self.is_good)(self.steps))
     }
-}
 
-impl Learner for Scheduled {
     fn snapshot(&self) -> Snapshot {
         Snapshot::default()
     }
@@ -38,15 +37,21 @@ impl Learner for Scheduled {
         Err(Error::Snapshot)
     }
 
-    fn has_diverged(&self) -> bool {
-        false
+    fn check(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
+impl Method for Scheduled {
+    fn agent(&self, _: &Spec, _: &Factory, _: u64) -> Result<Box<dyn Trainee>, Error> {
+        Ok(Box::new(self.clone()))
     }
 }
 
 fn run(settings: &str, is_good: fn(u64) -> bool) -> Run {
     let task = "methods = []\ntask.name = 'cliffwalk'\ntask.size = 2";
     let mut experiment = experiment(&format!("{settings}\n{task}")).unwrap();
-    let recipe = Recipe::Custom(Arc::new(move || Ok(Box::new(Scheduled { is_good, steps: 0 }))));
+    let recipe = Recipe::new(Scheduled { is_good, steps: 0 });
     experiment.add("scheduled", recipe).unwrap();
     experiment.run("scheduled", 0, &Monitor::default()).unwrap()
 }

@@ -1,0 +1,52 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// What an agent has learned, as named arrays of numbers. A method adds its own to its learner's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot(BTreeMap<String, Array>);
+
+/// A kind of number that a [`Snapshot`] holds: `f64`, `f32`, `u64` or `u32`.
+pub trait Element: Sized {
+    #[doc(hidden)]
+    fn wrap(values: Vec<Self>) -> Array;
+    #[doc(hidden)]
+    fn unwrap(array: &Array) -> Option<&[Self]>;
+}
+
+macro_rules! arrays {
+    ($($variant:ident($element:ty)),*) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[allow(unreachable_pub, reason = "only `Element` names it")]
+        pub enum Array {
+            $($variant(Vec<$element>)),*
+        }
+
+        $(impl Element for $element {
+            fn wrap(values: Vec<Self>) -> Array {
+                Array::$variant(values)
+            }
+
+            fn unwrap(array: &Array) -> Option<&[Self]> {
+                if let Array::$variant(values) = array { Some(values) } else { None }
+            }
+        })*
+    };
+}
+
+arrays!(F64(f64), F32(f32), U64(u64), U32(u32));
+
+impl Snapshot {
+    /// The same, with `values` under `name`.
+    pub fn with<T: Element>(mut self, name: &str, values: impl IntoIterator<Item = T>) -> Self {
+        self.0.insert(name.into(), T::wrap(values.into_iter().collect()));
+        self
+    }
+
+    /// The values under `name`, or [`Error::Snapshot`] if it has none of this kind.
+    pub fn get<T: Element>(&self, name: &str) -> Result<&[T], Error> {
+        self.0.get(name).and_then(T::unwrap).ok_or(Error::Snapshot)
+    }
+}

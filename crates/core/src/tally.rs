@@ -1,0 +1,75 @@
+//! Counting the steps and returns of many episodes.
+
+use crate::{Agent, Environment, Runner};
+
+/// What is reported as an episode's return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Score {
+    /// The sum of the task's rewards.
+    Return,
+    /// The number of steps, as on `paper-cartpole`.
+    Length,
+    /// Minus the number of steps, as on `mountaincar-sparse`, whose reward is the same for a slow
+    /// drive as for a fast one.
+    Haste,
+}
+
+impl Score {
+    /// What a step with this reward adds.
+    #[inline]
+    pub fn of(self, reward: f64) -> f64 {
+        match self {
+            Self::Return => reward,
+            Self::Length => 1.0,
+            Self::Haste => -1.0,
+        }
+    }
+
+    /// The mean score of `agent` over the runner's next `episodes` episodes.
+    pub fn mean<E: Environment>(
+        self,
+        runner: &mut Runner<E>,
+        agent: &mut dyn Agent,
+        episodes: usize,
+    ) -> f64 {
+        let (end, mut total) = (runner.episodes() + episodes as u64, 0.0);
+        while runner.episodes() < end {
+            total += self.of(runner.step(agent).reward);
+        }
+        total / episodes as f64
+    }
+}
+
+/// A count of play so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    /// The steps taken.
+    pub steps: u64,
+    /// The sum of the returns of the episodes that have ended.
+    pub returns: f64,
+    /// The return so far of the episode under way.
+    pub current: f64,
+}
+
+impl<E: Environment> Runner<E> {
+    /// Steps until `tally` has `steps` steps, or `episodes` episodes have ended in all.
+    pub fn run<A: Agent + ?Sized>(
+        &mut self,
+        agent: &mut A,
+        score: Score,
+        tally: &mut Tally,
+        steps: u64,
+        episodes: u64,
+    ) {
+        let mut count = *tally;
+        while count.steps < steps && self.episodes() < episodes {
+            let transition = self.step(agent);
+            count.steps += 1;
+            count.current += score.of(transition.reward);
+            if transition.status.ends_episode() {
+                count.returns += std::mem::take(&mut count.current);
+            }
+        }
+        *tally = count;
+    }
+}

@@ -69,6 +69,11 @@ impl<E: Environment> Runner<E> {
         &self.state
     }
 
+    /// Gives up the episode under way, if there is one. It counts as ended.
+    pub fn abandon(&mut self) {
+        self.episodes += u64::from(self.time.take().is_some());
+    }
+
     /// Lets `agent` act once and observe the result.
     #[inline(always)]
     pub fn step<A: Agent + ?Sized>(&mut self, agent: &mut A) -> Transition<'_> {

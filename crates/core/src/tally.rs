@@ -45,14 +45,16 @@ impl Score {
 pub struct Tally {
     /// The steps taken.
     pub steps: u64,
-    /// The sum of the returns of the episodes that have ended.
+    /// The episodes that have ended.
+    pub episodes: u64,
+    /// The sum of their returns.
     pub returns: f64,
     /// The return so far of the episode under way.
     pub current: f64,
 }
 
 impl<E: Environment> Runner<E> {
-    /// Steps until `tally` has `steps` steps, or `episodes` episodes have ended in all.
+    /// Steps until `tally` has `steps` steps, or `episodes` episodes.
     pub fn run<A: Agent + ?Sized>(
         &mut self,
         agent: &mut A,
@@ -62,11 +64,12 @@ impl<E: Environment> Runner<E> {
         episodes: u64,
     ) {
         let mut count = *tally;
-        while count.steps < steps && self.episodes() < episodes {
+        while count.steps < steps && count.episodes < episodes {
             let transition = self.step(agent);
             count.steps += 1;
             count.current += score.of(transition.reward);
             if transition.status.ends_episode() {
+                count.episodes += 1;
                 count.returns += std::mem::take(&mut count.current);
             }
         }

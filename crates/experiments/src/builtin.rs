@@ -98,6 +98,7 @@ impl Task {
             _ => Builtin::Platformer(Platformer::new()),
         };
         let mut task = Self::from(builtin);
+        task.is_protocol = name.starts_with("paper-");
         match (name, config.task.size) {
             ("paper-cartpole", _) => task.score = Score::Length,
             ("mountaincar-sparse", _) => task.score = Score::Haste,
@@ -108,7 +109,9 @@ impl Task {
         }
         let mut defaults =
             tuning::of_builtin(name, &task, config.task.slip.is_some_and(|slip| slip > 0.0));
-        if config.steps.is_some() || config.episodes.is_some() {
+        if config.has_no_budget() {
+            defaults.until_solved = Some(!task.is_protocol);
+        } else {
             (defaults.steps, defaults.episodes) = (None, None);
         }
         if config.demo != Default::default() {

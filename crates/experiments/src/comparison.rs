@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::statistics::{interval, mean, median};
 use crate::text::{aligned, count, figure};
-use crate::{Experiment, Run, Score, Verdict};
+use crate::{Experiment, Run, Samples, Score, Verdict};
 
 /// Every run of an experiment, and what they add up to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,12 @@ pub struct Summary {
     pub optimum: Option<f64>,
     /// The mean return of the demonstrations, if they show it.
     pub demonstrator_return: Option<f64>,
+    /// How many of their episodes were cut short, and count with what they had earned by then.
+    pub demonstrations_cut: usize,
+    /// The environment steps of training, over all runs.
+    pub training_steps: u64,
+    /// The environment steps of evaluation, over all runs.
+    pub evaluation_steps: u64,
     /// The figures of each method.
     pub methods: Vec<MethodSummary>,
     /// How the first method that learns from the demonstrations did against `plain`, if both ran.
@@ -46,6 +52,8 @@ pub struct MethodSummary {
     pub steps_to_target_interval: Option<[f64; 2]>,
     /// How many seeds held the target.
     pub solved_seeds: usize,
+    /// Whether most seeds held it from the start, so that their steps are only a floor.
+    pub needed_no_training: bool,
     /// The mean return of the training episodes.
     pub mean_return: f64,
     /// Its interval.
@@ -58,80 +66,62 @@ pub struct MethodSummary {
     pub note: Option<String>,
 }
 
-/// One figure for each of a method's seeds.
-pub struct Samples {
-    /// The steps to the target, where an unsolved seed counts as its whole budget.
-    pub steps: Vec<f64>,
-    /// The mean return in training.
-    pub mean_returns: Vec<f64>,
-    /// The return at the last evaluation.
-    pub final_returns: Vec<f64>,
-}
-
-impl Samples {
-    /// Those of `method` among `runs`.
-    pub fn of(method: &str, runs: &[Run]) -> Self {
-        // Under a budget of episodes a method that fails at once takes few steps, which must not
-        // pass for speed. So an unsolved seed counts as the longest run of any method.
-        let longest = runs.iter().filter_map(|run| Some(run.curve.last()?.steps)).max();
-        let each = |figure: &dyn Fn(&Run) -> f64| {
-            runs.iter().filter(|run| run.method == method).map(figure).collect()
-        };
-        Self {
-            steps: each(&|run| run.steps_to_target.or(longest).unwrap_or(0) as f64),
-            mean_returns: each(&|run| run.mean_return),
-            final_returns: each(&|run| run.final_return),
-        }
-    }
-}
-
 impl Comparison {
     /// Sums up `runs` of `experiment`, wherever they were made.
     pub fn new(experiment: &Experiment, runs: Vec<Run>) -> Self {
         let target = experiment.config().target;
         let summarise = |name: &str| {
-            let own = || runs.iter().filter(|run| run.method == name);
-            let Samples { steps, mean_returns, final_returns } = Samples::of(name, &runs);
+            let samples = Samples::of(name, &runs);
+            let Samples { steps, mean_returns, final_returns, .. } = &samples;
             Some(MethodSummary {
                 name: name.into(),
-                note: own().next()?.note.clone(),
+                note: runs.iter().find(|run| run.method == name)?.note.clone(),
                 seeds: steps.len(),
                 steps_to_target: target.map(|_| median(&mut steps.clone())),
-                steps_to_target_interval: target.map(|_| interval(&steps, median)),
-                solved_seeds: own().filter(|run| run.steps_to_target.is_some()).count(),
+                steps_to_target_interval: target.map(|_| interval(steps, median)),
+                solved_seeds: samples.solved,
+                needed_no_training: samples.is_most(samples.untrained),
                 mean_return: mean(&mut mean_returns.clone()),
-                mean_return_interval: interval(&mean_returns, mean),
+                mean_return_interval: interval(mean_returns, mean),
                 final_return: mean(&mut final_returns.clone()),
-                final_return_interval: interval(&final_returns, mean),
+                final_return_interval: interval(final_returns, mean),
             })
         };
         let methods: Vec<_> = experiment.methods().filter_map(summarise).collect();
+        let names: Vec<_> = methods.iter().map(|it| &*it.name).collect();
+        let (demonstrator_return, demonstrations_cut) = demonstrated(experiment);
         let summary = Summary {
             task: experiment.task().spec().name().into(),
             target,
             optimum: experiment.optimum(),
-            demonstrator_return: demonstrator_return(experiment),
-            verdict: Verdict::of(&methods, &runs),
+            demonstrator_return,
+            demonstrations_cut,
+            training_steps: runs.iter().map(|run| run.training_steps).sum(),
+            evaluation_steps: runs.iter().map(|run| run.evaluation_steps).sum(),
+            verdict: Verdict::of(&names, &runs, target.is_some()),
             methods,
         };
         Self { summary, runs }
     }
 }
 
-/// The mean over whole episodes. One that stops early would look better or worse than its player.
-fn demonstrator_return(experiment: &Experiment) -> Option<f64> {
+/// The mean return of the demonstrated episodes that show one, and how many of those were cut short.
+fn demonstrated(experiment: &Experiment) -> (Option<f64>, usize) {
     let (spec, score) = (experiment.task().spec(), experiment.task().score());
-    let mut returns: Vec<f64> = Vec::new();
-    for episode in experiment.demonstrations().episodes() {
-        let steps = episode.steps(spec.state_dim());
-        if episode.end == Some(Status::Terminated) || steps >= spec.horizon() {
-            returns.push(match score {
-                Score::Return => episode.rewards?.iter().sum(),
-                Score::Length | Score::Haste => steps as f64 * score.of(0.0),
-            });
-        }
+    let (demonstrations, mut returns, mut cut) = (experiment.demonstrations(), Vec::new(), 0);
+    if !demonstrations.is_ordered() {
+        return (None, 0);
     }
-    (!returns.is_empty()).then(|| mean(&mut returns))
+    for episode in demonstrations.episodes() {
+        let steps = episode.steps(spec.state_dim());
+        returns.push(match (score, episode.rewards) {
+            (Score::Return, None) => continue,
+            (Score::Return, Some(rewards)) => rewards.iter().sum(),
+            (Score::Length | Score::Haste, _) => steps as f64 * score.of(0.0),
+        });
+        cut += usize::from(episode.end == Some(Status::Truncated) && steps < spec.horizon());
+    }
+    ((!returns.is_empty()).then(|| mean(&mut returns)), cut)
 }
 
 impl Summary {
@@ -149,7 +139,9 @@ impl Summary {
             if let Some((steps, interval)) =
                 method.steps_to_target.zip(method.steps_to_target_interval)
             {
-                cells.push(if method.is_solved() {
+                cells.push(if method.needed_no_training {
+                    "no training".into()
+                } else if method.is_solved() {
                     with_interval(count, steps, interval)
                 } else {
                     format!("over {}", count(steps))
@@ -185,14 +177,24 @@ impl fmt::Display for Summary {
             .iter()
             .filter_map(|&(name, level)| Some(format!("{name} {}", figure(level?))))
             .collect();
+        let cut = match self.demonstrations_cut {
+            0 => String::new(),
+            cut => format!(" ({cut} of its episodes cut short)"),
+        };
         writeln!(
             formatter,
-            "{}{}{}\n",
+            "{}{}{}{cut}\n",
             self.task,
             if levels.is_empty() { "" } else { ": " },
             levels.join(", ")
         )?;
         writeln!(formatter, "{}", aligned(&self.table()))?;
+        let [training, evaluation] =
+            [self.training_steps, self.evaluation_steps].map(|it| count(it as f64));
+        writeln!(
+            formatter,
+            "\nIn all, {training} steps of training and {evaluation} of evaluation."
+        )?;
         for method in &self.methods {
             if let Some(note) = &method.note {
                 write!(formatter, "\n{}: {note}\n", method.name)?;

@@ -60,7 +60,7 @@ settings! {
         target: f64,
         /// The episodes in one evaluation.
         evaluation_episodes: usize,
-        /// End a run as soon as it has held the target.
+        /// End a run as soon as it has held the target. It is on unless you give a budget.
         until_solved: bool,
     }
     /// The task.
@@ -198,6 +198,10 @@ impl Config {
     /// The length of a run, once the defaults are filled in.
     pub fn budget(&self) -> Budget {
         self.steps.map_or(Budget::Episodes(self.episodes.unwrap_or(1)), Budget::Steps)
+    }
+
+    pub(crate) fn has_no_budget(&self) -> bool {
+        self.steps.or(self.episodes).is_none()
     }
 
     fn put(&mut self, key: &str, value: Value) -> Result<()> {

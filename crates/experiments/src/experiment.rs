@@ -1,13 +1,23 @@
 use std::sync::Arc;
 
 use demoshape_agents::{Factory, Material, MethodName, Prior, Recipe, Shaping, Trainee};
-use demoshape_core::{Dimension, Spec};
+use demoshape_core::{Dimension, Environment, Rng, Runner, Spec};
 use demoshape_demonstrations::{Demonstrations, Finding, Options, inspect};
 use demoshape_potentials::{Discount, Potential};
 use rayon::prelude::*;
 
-use crate::evaluation::Exact;
-use crate::{Budget, Comparison, Config, Error, Monitor, Result, Run, Task, choice, tuning};
+use crate::evaluation::Rules;
+use crate::exact::Exact;
+use crate::run::Schedule;
+use crate::subject::Enrolled;
+use crate::task::{EVALUATION, TRAINING};
+use crate::{
+    Budget, Comparison, Config, Error, Monitor, Result, Run, Subject, Task, choice, tuning,
+};
+
+/// The episodes that tell a policy within 1% of the optimum from one that is not, where it cannot
+/// be solved for.
+const EPISODES_NEAR_OPTIMUM: usize = 300;
 
 const MAX_SEEDS: usize = 10_000;
 const MAX_EPISODES: usize = 100_000;
@@ -23,7 +33,8 @@ pub struct Experiment {
     pub(crate) spec: Spec,
     learners: Factory,
     recipes: Vec<(String, Recipe)>,
-    pub(crate) exact: Option<Exact>,
+    subjects: Vec<String>,
+    exact: Option<Exact>,
 }
 
 impl Experiment {
@@ -59,6 +70,7 @@ impl Experiment {
             steps: config.episodes.is_none().then_some(100_000),
             target: exact.as_ref().map(Exact::target),
             evaluation_episodes: Some(10),
+            until_solved: config.has_no_budget().then_some(true),
             learner: tuning::of_custom(task.spec(), &demonstrations, config.learner.gamma),
             ..Config::default()
         };
@@ -79,6 +91,7 @@ impl Experiment {
             demonstrations,
             findings: Vec::new(),
             recipes: Vec::new(),
+            subjects: Vec::new(),
             exact,
         };
         for (method, recipe) in methods.into_iter().zip(recipes) {
@@ -98,14 +111,30 @@ impl Experiment {
 
     /// Adds a method of your own to those compared.
     pub fn add(&mut self, name: &str, recipe: Recipe) -> Result<()> {
-        if self.methods().any(|known| known == name) {
-            return Err(Error::Config(format!("the method {name} is listed twice")));
-        }
+        self.check_free(name)?;
         // Settings that do not suit the method are refused now, not after other methods have run.
         self.learners.check_suits(name)?;
         recipe.agent(&self.spec, &self.learners, self.seeds().start)?;
         self.recipes.push((name.into(), recipe));
         Ok(())
+    }
+
+    /// Names a [`Subject`] of your own, whose runs you make with [`Self::run_subject`] and sum up
+    /// with [`Comparison::new`]. Such methods are listed before the others.
+    pub fn add_subject(&mut self, name: &str) -> Result<()> {
+        self.check_free(name)?;
+        self.subjects.push(name.into());
+        Ok(())
+    }
+
+    /// Whether `method` was named to [`Self::add_subject`], and so has no recipe.
+    pub fn is_subject(&self, method: &str) -> bool {
+        self.subjects.iter().any(|name| name == method)
+    }
+
+    fn check_free(&self, name: &str) -> Result<()> {
+        let is_free = self.methods().all(|known| known != name);
+        is_free.ok_or_else(|| Error::Config(format!("the method {name} is listed twice")))
     }
 
     /// A new agent of one of [`Self::methods`], as the run with `seed` begins with it.
@@ -125,6 +154,9 @@ impl Experiment {
 
     /// A method's potential, if it has one that depends on the task's state alone.
     pub fn potential(&self, method: &str) -> Result<Option<Arc<dyn Potential>>> {
+        if self.is_subject(method) {
+            return Ok(None);
+        }
         Ok(match self.recipe(method)?.shaping(self.discount()?) {
             Shaping::Potential(potential) => Some(potential),
             _ => None,
@@ -158,14 +190,18 @@ impl Experiment {
 
     /// The names of the methods, in order.
     pub fn methods(&self) -> impl Iterator<Item = &str> {
-        self.recipes.iter().map(|(name, _)| name.as_str())
+        self.subjects.iter().chain(self.recipes.iter().map(|(name, _)| name)).map(String::as_str)
     }
 
     /// The recipe of one of [`Self::methods`].
     pub fn recipe(&self, method: &str) -> Result<&Recipe> {
         let found = self.recipes.iter().find(|(name, _)| name == method).map(|(_, recipe)| recipe);
         found.ok_or_else(|| {
-            Error::unknown("method in this experiment", method, &self.methods().collect::<Vec<_>>())
+            Error::unknown(
+                "method in this experiment",
+                method,
+                &self.recipes.iter().map(|(name, _)| &**name).collect::<Vec<_>>(),
+            )
         })
     }
 
@@ -188,6 +224,49 @@ impl Experiment {
     /// Each method with each seed.
     pub fn jobs(&self) -> Vec<(&str, u64)> {
         self.methods().flat_map(|method| self.seeds().map(move |seed| (method, seed))).collect()
+    }
+
+    /// The runner that trains every method under `seed`.
+    pub fn runner(&self, seed: u64) -> Runner<Box<dyn Environment>> {
+        Runner::new(self.task.environment(), Rng::derive(seed, TRAINING))
+    }
+
+    /// Trains and evaluates one method on one seed. No run depends on another.
+    pub fn run(&self, method: &str, seed: u64, monitor: &Monitor) -> Result<Run> {
+        let (recipe, evaluation) = (self.recipe(method)?, Rng::derive(seed, EVALUATION));
+        let exact = self.exact.as_ref().filter(|_| !recipe.reads_the_clock());
+        let mut subject = Enrolled {
+            method,
+            agent: self.agent(method, seed)?,
+            learns: recipe.learns(),
+            score: self.task.score,
+            training: self.runner(seed),
+            evaluation: Runner::new(self.task.environment(), evaluation),
+            exact: exact.map(|exact| (exact, Rng::new(evaluation))),
+        };
+        self.run_subject(method, seed, &mut subject, monitor)
+    }
+
+    /// Trains and evaluates `subject` as every method is, and gives the run this name and seed.
+    pub fn run_subject(
+        &self,
+        method: &str,
+        seed: u64,
+        subject: &mut dyn Subject,
+        monitor: &Monitor,
+    ) -> Result<Run> {
+        let is_stochastic = self.exact.as_ref().is_some_and(Exact::is_stochastic);
+        let least = if is_stochastic { EPISODES_NEAR_OPTIMUM } else { 1 };
+        let rules = Rules {
+            budget: self.budget(),
+            target: self.config.target,
+            episodes: self.config.evaluation_episodes.unwrap_or(1).max(least),
+            horizon: self.spec.horizon(),
+            is_protocol: self.task.is_protocol,
+        };
+        let until_solved = self.config.until_solved == Some(true);
+        let schedule = Schedule { rules, interval: self.task.evaluation_interval, until_solved };
+        schedule.run(method, seed, subject, monitor)
     }
 
     /// Runs every job on rayon's threads. The result does not depend on their number.

@@ -1,23 +1,55 @@
 //! Finished runs kept on disk, so that long work can stop and start again.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use demoshape_demonstrations::container::{self, Kind};
 use demoshape_demonstrations::{Error as FileError, check_writable};
 use twox_hash::XxHash3_128;
 
-use crate::{Comparison, Config, Experiment, Monitor, Result, Run};
+use crate::{Comparison, Config, Error, Experiment, Monitor, Point, Result, Run};
 
-const RUN: Kind = Kind::new("run", 1);
+const RUN: Kind = Kind::new("run", 2);
+
+/// The run in a `.run` file of any version. Version 1 did not count the steps of evaluation.
+pub fn read(path: impl AsRef<Path>) -> Result<Run> {
+    type Version1 = (String, u64, Vec<Point>, Option<u64>, f64, f64, Option<String>);
+    let upgrade =
+        |(method, seed, curve, steps_to_target, mean_return, final_return, note): Version1| Run {
+            training_steps: curve.last().map_or(0, |last| last.steps),
+            evaluation_steps: 0,
+            method,
+            seed,
+            curve,
+            steps_to_target,
+            mean_return,
+            final_return,
+            note,
+        };
+    Ok(container::read_or_upgrade(path, RUN, upgrade)?)
+}
+
+/// A hash of the running program, and of the shared library that holds this code if there is one.
+fn code() -> io::Result<Vec<u128>> {
+    let library = process_path::get_dylib_path().filter(|path| path.is_absolute());
+    let mut files: Vec<_> = library
+        .into_iter()
+        .chain([std::env::current_exe()?])
+        .map(fs::canonicalize)
+        .collect::<io::Result<_>>()?;
+    files.dedup();
+    files.iter().map(|file| Ok(XxHash3_128::oneshot(&fs::read(file)?))).collect()
+}
 
 /// The `runs` folder inside a folder of results. It can hold the runs of any number of experiments.
 ///
-/// A run is known by its method, its seed, the settings, the content of the demonstrations and this
-/// crate's version. A task or a recipe of your own is known by its name, so rename it when it changes.
+/// A run is known by its method, its seed, the settings, the content of the demonstrations and the
+/// program that made it, so changed code runs it again. A task or a recipe of your own is also known
+/// by its name: rename it when it changes in some other way.
 #[derive(Clone, Debug)]
 pub struct Store {
     runs: PathBuf,
+    code: Vec<u128>,
 }
 
 impl Store {
@@ -30,7 +62,10 @@ impl Store {
             cause,
         })?;
         check_writable(runs.join("*.run"), true)?;
-        Ok(Self { runs })
+        let code = code().map_err(|cause| {
+            Error::Config(format!("runs cannot be kept, as this program cannot be read: {cause}"))
+        })?;
+        Ok(Self { runs, code })
     }
 
     /// How many of the experiment's runs have a file here.
@@ -49,7 +84,7 @@ impl Store {
         experiment.compare_with(|method, seed| {
             let path = path_of(method, seed);
             // A file that is missing or damaged costs no more than its run.
-            if let Ok(run) = container::read::<Run>(&path, RUN)
+            if let Ok(run) = read(&path)
                 && (run.method.as_str(), run.seed) == (method, seed)
             {
                 monitor.advance(experiment.budget().amount());
@@ -72,7 +107,7 @@ impl Store {
             ..experiment.config().clone()
         };
         let causes = (
-            env!("CARGO_PKG_VERSION"),
+            &self.code,
             settings.to_toml()?,
             experiment.learners().name(),
             crate::training::Shape::of(experiment.task().spec()),
@@ -83,64 +118,5 @@ impl Store {
             let fingerprint = XxHash3_128::oneshot(format!("{shared} {method} {seed}").as_bytes());
             self.runs.join(format!("{fingerprint:032x}.run"))
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn experiment(changes: &[(&str, &str)]) -> Experiment {
-        let mut config = Config::of_task("cliffwalk");
-        for (key, value) in
-            [("methods", "similarity"), ("seeds", "2"), ("steps", "300")].iter().chain(changes)
-        {
-            config.set(key, value).unwrap();
-        }
-        Experiment::new(config).unwrap()
-    }
-
-    #[test]
-    fn a_kept_run_is_read_and_not_run_again() {
-        let folder = tempfile::tempdir().unwrap();
-        let (store, experiment) = (Store::open(&folder).unwrap(), experiment(&[]));
-        let first = store.compare(&experiment, &Monitor::default()).unwrap();
-        assert_eq!(first, experiment.compare(&Monitor::default()).unwrap());
-        // No run can end under a monitor that has been stopped.
-        let stopped = Monitor::default();
-        stopped.stop();
-        assert_eq!(store.compare(&experiment, &stopped).unwrap(), first);
-        assert_eq!(stopped.done(), 600);
-    }
-
-    #[test]
-    fn a_damaged_or_misplaced_run_is_run_again() {
-        let folder = tempfile::tempdir().unwrap();
-        let (store, experiment) = (Store::open(&folder).unwrap(), experiment(&[]));
-        let first = store.compare(&experiment, &Monitor::default()).unwrap();
-        let [one, other] = [0, 1].map(|seed| store.paths(&experiment).unwrap()("similarity", seed));
-        fs::copy(&one, other).unwrap();
-        fs::write(one, "damaged").unwrap();
-        assert_eq!(store.compare(&experiment, &Monitor::default()).unwrap(), first);
-    }
-
-    #[test]
-    fn runs_are_shared_just_when_nothing_that_fixes_them_differs() {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(&folder).unwrap();
-        store.compare(&experiment(&[]), &Monitor::default()).unwrap();
-        for (change, kept) in [
-            (("seeds", "5"), 2),
-            (("methods", "plain,similarity"), 2),
-            (("methods", "plain"), 0),
-            (("steps", "301"), 0),
-            (("target", "1"), 0),
-            (("task.size", "7"), 0),
-            (("demo.by", "misleading"), 0),
-            (("learner.gamma", "0.5"), 0),
-            (("potential.scale", "3"), 0),
-        ] {
-            assert_eq!(store.kept(&experiment(&[change])).unwrap(), kept, "{change:?}");
-        }
     }
 }

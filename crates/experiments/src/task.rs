@@ -37,6 +37,8 @@ pub struct Task {
     /// The steps between evaluations, where a paper's protocol fixes them. The first evaluation
     /// that meets the target then counts.
     pub(crate) evaluation_interval: Option<u64>,
+    /// Whether a paper fixes how it is evaluated, whatever that costs.
+    pub(crate) is_protocol: bool,
 }
 
 impl Task {
@@ -48,13 +50,14 @@ impl Task {
             builtin: None,
             score: Score::Return,
             evaluation_interval: None,
+            is_protocol: false,
         }
     }
 
     /// The same task under a paper's protocol: evaluations are `steps` apart, and the first that
     /// meets the target counts.
     pub fn evaluated_every(self, steps: u64) -> Self {
-        Self { evaluation_interval: Some(steps.max(1)), ..self }
+        Self { evaluation_interval: Some(steps.max(1)), is_protocol: true, ..self }
     }
 
     /// The steps between evaluations, where a paper's protocol fixes them.

@@ -7,10 +7,15 @@ pub fn count(value: f64) -> String {
     groups.join(",")
 }
 
-/// A return, to about four figures.
+/// A return, to about four figures, or three if it is small.
 pub fn figure(value: f64) -> String {
-    let decimals = if value.abs() >= 10.0 { 1 } else { 3 };
-    format!("{:.decimals$}", value + 0.0)
+    match value.abs() {
+        0.0 => "0.000".into(),
+        ..1e-4 => format!("{value:.2e}"),
+        size @ ..0.1 => format!("{value:.*}", (2.0 - size.log10().floor()) as usize),
+        ..10.0 => format!("{value:.3}"),
+        _ => format!("{value:.1}"),
+    }
 }
 
 /// A table as lines of text: the first column to the left, and the others to the right.

@@ -87,8 +87,12 @@ impl<'a> Suite<'a> {
         experiments: &[Experiment],
     ) -> Result<Comparison> {
         let parts = self.compare_each(title, experiments)?;
-        let levels: Option<Vec<_>> =
-            parts.iter().map(|it| it.summary.demonstrator_return).collect();
+        let levels: Option<Vec<_>> = parts
+            .iter()
+            .map(|Comparison { summary, .. }| {
+                summary.demonstrator_return.filter(|_| summary.demonstrations_cut == 0)
+            })
+            .collect();
         let runs = parts.into_iter().flat_map(|part| part.runs).collect();
         let mut comparison = Comparison::new(&experiments[0], runs);
         comparison.summary.demonstrator_return = levels.map(|mut levels| mean(&mut levels));

@@ -23,11 +23,9 @@ pub(crate) fn scoring(methods: &[(&str, [f64; 2])]) -> Comparison {
         runs.extend((0..5).map(|seed| Run {
             method: method.into(),
             seed,
-            curve: Vec::new(),
-            steps_to_target: None,
             mean_return: mean + seed as f64,
             final_return: last + seed as f64,
-            note: None,
+            ..Run::default()
         }));
     }
     Comparison::new(&experiment, runs)

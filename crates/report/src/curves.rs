@@ -26,15 +26,19 @@ pub enum Policy {
 pub fn curves(experiment: &Experiment, comparison: &Comparison, policy: Policy) -> Lines {
     let by_episodes = matches!(experiment.budget(), Budget::Episodes(_));
     let spent = |point: &Point| if by_episodes { point.episodes } else { point.steps } as f64;
-    let longest = comparison.runs.iter().map(|run| &run.curve[..]).max_by_key(|it| it.len());
-    let longest = longest.unwrap_or_default();
-    let kept = thinned(longest.len(), experiment.task().evaluation_interval().is_some());
+    // Runs are evaluated when they can afford it, and so not all at the same steps.
+    let mut times: Vec<f64> =
+        comparison.runs.iter().flat_map(|run| &run.curve).map(spent).collect();
+    times.sort_unstable_by(f64::total_cmp);
+    times.dedup();
+    let kept = thinned(times.len(), experiment.task().evaluation_interval().is_some());
 
     let line = |name: &String| {
         let runs: Vec<_> = comparison.runs.iter().filter(|run| run.method == *name).collect();
         let point = |&index: &usize| {
-            let returns = runs.iter().map(|run| latest(run, index, policy));
-            Some((spent(&longest[index]), estimate(returns.collect::<Option<_>>()?)))
+            let by_then = |run: &Run| run.curve.partition_point(|it| spent(it) <= times[index]);
+            let returns = runs.iter().map(|run| latest(&run.curve[..by_then(run)], policy));
+            Some((times[index], estimate(returns.collect::<Option<_>>()?)))
         };
         Line { name: name.clone(), points: kept.par_iter().filter_map(point).collect() }
     };
@@ -61,9 +65,9 @@ fn thinned(count: usize, has_fixed_interval: bool) -> Vec<usize> {
     indices
 }
 
-/// The last return known at an evaluation. A run that ended early keeps its last.
-fn latest(run: &Run, index: usize, policy: Policy) -> Option<f64> {
-    run.curve[..run.curve.len().min(index + 1)].iter().rev().find_map(|point| match policy {
+/// The last return known on `curve`.
+fn latest(curve: &[Point], policy: Policy) -> Option<f64> {
+    curve.iter().rev().find_map(|point| match policy {
         Policy::Greedy => Some(point.greedy_return),
         Policy::Training => point.training_return,
     })

@@ -52,6 +52,9 @@ impl Plane<'_> {
             let Some(run) = comparison.runs.iter().find(|run| run.method == method.name) else {
                 continue;
             };
+            if self.experiment.is_subject(&run.method) {
+                continue;
+            }
             let steps = run.steps_to_target.or(run.curve.last().map(|last| last.steps));
             let steps = steps.unwrap_or(0).min(most);
             counts.push((&method.name, steps, self.visits(run, steps)?));

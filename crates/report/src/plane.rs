@@ -24,7 +24,7 @@ pub(crate) struct Side {
 
 /// Cells are numbered row by row from the top left.
 pub struct Plane<'a> {
-    experiment: &'a Experiment,
+    pub(crate) experiment: &'a Experiment,
     pub(crate) x: Side,
     pub(crate) y: Side,
 }

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use demoshape::demonstrations::{Inspection, Save, check_writable};
+use demoshape::experiments::text::figure;
 
 use super::inspect::Source;
 use crate::options::demonstration_file;
@@ -38,7 +39,7 @@ impl Convert {
 pub(super) fn print_written(inspection: &Inspection, path: &Path, format: Format) -> Result<()> {
     say_findings(&inspection.findings);
     let all = &inspection.demonstrations;
-    let mean = all.mean_return().map(|mean| format!(", with a mean return of {mean:.2}"));
+    let mean = all.mean_return().map(|mean| format!(", with a mean return of {}", figure(mean)));
     format.print(
         inspection,
         format_args!(

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use demoshape::Runner;
 use demoshape::experiments::statistics::{interval, mean};
+use demoshape::experiments::text::figure;
 use demoshape::experiments::training::TrainedAgent;
 use serde_json::json;
 
@@ -53,10 +54,11 @@ impl Eval {
         let (name, method) = (task.spec().name(), agent.method().name());
         let (mean_return, [low, high]) = (mean(&mut returns.clone()), interval(&returns, mean));
         let over = counted(episodes as u64, "episode");
+        let [shown, least, most] = [mean_return, low, high].map(figure);
         let text = match episodes {
             0 => "no episode was watched to its end".into(),
-            1 => format!("return {mean_return:.2} in {over}"),
-            _ => format!("mean return {mean_return:.2} [{low:.2}, {high:.2}] over {over}"),
+            1 => format!("return {shown} in {over}"),
+            _ => format!("mean return {shown} [{least}, {most}] over {over}"),
         };
         // JSON writes the mean of no episodes as null.
         let value = json!({

@@ -1,5 +1,8 @@
 use std::fs;
 
+use demoshape::experiments::store;
+use serde_json::Value;
+
 use crate::user::User;
 
 const COMPARE: &str =
@@ -55,5 +58,44 @@ fn a_file_of_the_users_is_never_replaced_whether_it_came_before_or_after() {
             assert!(String::from_utf8_lossy(&output.stderr).contains(name), "{name}");
             assert_eq!(user.read(&file), b"mine");
         }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_changed_program_runs_everything_again() {
+    let user = User::new();
+    user.run(COMPARE);
+    let changed = user.path("changed");
+    // A child does the copying: a file that this process had open for writing could be busy.
+    let script = "cp \"$0\" \"$1\" && echo >> \"$1\"";
+    let copied = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_demoshape")])
+        .arg(&changed)
+        .status();
+    assert!(copied.unwrap().success());
+    let mut again = std::process::Command::new(changed);
+    let output =
+        again.current_dir(user.path("")).args(COMPARE.split(' ')).arg("--force").output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(user.list("results/runs").len(), 8);
+}
+
+#[test]
+fn the_runs_and_settings_of_the_first_release_still_open() {
+    let folder = format!("{}/tests/cli/samples/0.1.0", env!("CARGO_MANIFEST_DIR"));
+    let summary: Value =
+        serde_json::from_slice(&fs::read(format!("{folder}/summary.json")).unwrap()).unwrap();
+    let files = fs::read_dir(format!("{folder}/runs")).unwrap();
+    let mut runs: Vec<_> = files.map(|file| store::read(file.unwrap().path()).unwrap()).collect();
+    runs.sort_by_key(|run| run.method == "plain");
+
+    let user = User::new();
+    user.write("old.toml", fs::read(format!("{folder}/experiment.toml")).unwrap());
+    let again = user.json("compare old.toml");
+    for at in [0, 1] {
+        assert_eq!(runs[at].training_steps, 300);
+        assert_eq!(summary["methods"][at]["mean_return"], runs[at].mean_return);
+        assert_eq!(again["methods"][at]["mean_return"], runs[at].mean_return);
     }
 }

@@ -44,6 +44,26 @@ impl Model for Mdp {
     }
 }
 
+impl Mdp {
+    /// The return of one episode of at most `horizon` steps, in which `policy` is given state numbers.
+    pub fn sample_return(
+        &self,
+        mut policy: impl FnMut(usize, &mut Rng) -> usize,
+        horizon: usize,
+        rng: &mut Rng,
+    ) -> f64 {
+        let (mut state, mut total) = (draw(&self.starts, |start| start.0, rng).1, 0.0);
+        for _ in 0..horizon {
+            let branch = draw(self.branches(state, policy(state, rng)), |it| it.probability, rng);
+            (state, total) = (branch.next, total + branch.reward);
+            if branch.terminated {
+                break;
+            }
+        }
+        total
+    }
+}
+
 #[inline]
 fn draw<'a, T>(items: &'a [T], probability: impl Fn(&T) -> f64, rng: &mut Rng) -> &'a T {
     let mut left = rng.uniform(0.0, 1.0);

@@ -184,7 +184,8 @@ impl TrainedAgent {
                 return Err(Error::Stopped);
             }
             between_episodes(self)?;
-            let mut tally = Tally { steps: self.steps, ..Tally::default() };
+            let mut tally =
+                Tally { steps: self.steps, episodes: self.episodes, ..Tally::default() };
             self.learner.train(&mut runner, task.score(), &mut tally, u64::MAX, self.episodes + 1);
             (self.steps, self.episodes) = (tally.steps, runner.episodes());
             self.check_sound()?;

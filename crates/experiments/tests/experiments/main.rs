@@ -1,8 +1,10 @@
 //! How learning is measured and judged, on runs whose right answer is known.
 
 mod config;
+mod evaluation;
 mod own;
 mod statistics;
+mod store;
 mod target;
 mod verdict;
 

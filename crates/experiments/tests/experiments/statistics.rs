@@ -41,3 +41,11 @@ fn a_contrast_resamples_each_side_on_its_own() {
     assert!((low + 0.277).abs() < 0.035 && (high - 0.277).abs() < 0.035, "{low} to {high}");
     assert_eq!(contrast_interval([&[6.0; 3], &[2.0; 9]], median, |[a, b]| a / b), [3.0; 2]);
 }
+
+#[test]
+fn a_difference_has_the_interval_of_welchs_test() {
+    // The standard error is √(2/3), and t is 3.298 at 98.5% with 4 degrees of freedom.
+    let (lead, [low, high]) = difference(&[4.0, 5.0, 6.0], &[1.0, 2.0, 3.0], 0.0);
+    assert!(lead == 3.0 && (high - 5.693).abs() < 0.005 && (low - 0.307).abs() < 0.005, "{high}");
+    assert_eq!(difference(&[2.0; 3], &[1.0; 3], 0.0), (1.0, [1.0; 2]));
+}

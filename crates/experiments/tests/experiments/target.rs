@@ -49,7 +49,7 @@ impl Method for Scheduled {
 }
 
 fn run(settings: &str, is_good: fn(u64) -> bool) -> Run {
-    let task = "methods = []\ntask.name = 'cliffwalk'\ntask.size = 2";
+    let task = "methods = []\nevaluation_episodes = 1\ntask.name = 'cliffwalk'\ntask.size = 2";
     let mut experiment = experiment(&format!("{settings}\n{task}")).unwrap();
     let recipe = Recipe::new(Scheduled { is_good, steps: 0 });
     experiment.add("scheduled", recipe).unwrap();

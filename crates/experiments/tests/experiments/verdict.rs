@@ -1,3 +1,5 @@
+use demoshape_core::Rng;
+use demoshape_experiments::text::figure;
 use demoshape_experiments::{Comparison, Outcome, Point, Run, Summary};
 
 use crate::experiment;
@@ -11,11 +13,11 @@ fn runs(method: &str, steps: &[Option<u64>], mean_return: f64) -> Vec<Run> {
     let run = |(&steps_to_target, seed)| Run {
         method: method.into(),
         seed,
-        curve: vec![last],
+        curve: vec![Point { steps: 100, greedy_return: -50.0, ..last }, last],
         steps_to_target,
         mean_return: mean_return + seed as f64,
         final_return: 2.0 * seed as f64,
-        note: None,
+        ..Run::default()
     };
     steps.iter().zip(0..).map(run).collect()
 }
@@ -52,28 +54,114 @@ fn a_method_is_better_or_worse_only_beyond_the_interval() {
 
 #[test]
 fn equal_methods_show_no_gain_even_with_no_spread() {
-    assert_verdict(against_plain(&[Some(100); 5], &[Some(100); 5]), Outcome::NoGain, "1.0 to 1.0");
+    assert_verdict(against_plain(&[Some(200); 5], &[Some(200); 5]), Outcome::NoGain, "1.0 to 1.0");
 }
 
 #[test]
 fn a_ratio_against_a_method_that_never_got_there_is_a_bound() {
-    assert_verdict(against_plain(&about(500), &UNSOLVED), Outcome::Helped, "at least 20.0×");
-    assert_verdict(against_plain(&UNSOLVED, &about(500)), Outcome::Worse, "at least 20.0×");
+    assert_verdict(against_plain(&about(500), &UNSOLVED), Outcome::Helped, "at least 20.2×");
+    assert_verdict(against_plain(&UNSOLVED, &about(500)), Outcome::Worse, "at least 20.2×");
 }
 
 #[test]
-fn the_mean_return_decides_if_there_is_no_target_or_neither_reaches_it() {
-    for (task, opening) in [("cliffwalk", "neither reached the target, and "), ("platformer", ": ")]
+fn the_mean_return_decides_if_there_is_no_target() {
+    for (lead, outcome) in
+        [(20.0, Outcome::Helped), (0.5, Outcome::NoGain), (-20.0, Outcome::Worse)]
     {
-        for (lead, outcome) in
-            [(20.0, Outcome::Helped), (0.5, Outcome::NoGain), (-20.0, Outcome::Worse)]
-        {
-            let methods = [runs("goal-distance", &UNSOLVED, lead), runs("plain", &UNSOLVED, 0.0)];
-            let words =
-                format!("{opening}the mean return of goal-distance less that of plain is {lead}");
-            assert_verdict(summarise(task, &methods), outcome, &words);
-        }
+        let methods = [runs("goal-distance", &UNSOLVED, lead), runs("plain", &UNSOLVED, 0.0)];
+        let words = format!("the mean return of goal-distance less that of plain is {lead}");
+        assert_verdict(summarise("platformer", &methods), outcome, &words);
     }
+}
+
+#[test]
+fn a_lead_in_training_is_no_help_if_neither_learns() {
+    let mut methods = [runs("guided", &UNSOLVED, 20.0), runs("plain", &UNSOLVED, 0.0)];
+    assert_verdict(summarise("cliffwalk", &methods), Outcome::NeitherLearned, "missed the target");
+    methods.iter_mut().flatten().for_each(|run| run.final_return = -50.0);
+    assert_verdict(
+        summarise("platformer", &methods),
+        Outcome::NeitherLearned,
+        "-50.0 that plain began",
+    );
+}
+
+#[test]
+fn a_method_that_holds_the_target_from_the_start_gets_no_ratio() {
+    const AT_ONCE: [Option<u64>; 5] = [Some(100); 5];
+    let summary = against_plain(&AT_ONCE, &about(3_000));
+    assert_eq!(summary.table()[1][1], "no training");
+    let words = "guided needed no training to reach the target, and plain 3,000 steps.";
+    assert_verdict(summary, Outcome::Helped, words);
+    assert_verdict(against_plain(&UNSOLVED, &AT_ONCE), Outcome::Worse, "guided over 10,000 steps");
+    assert_verdict(against_plain(&AT_ONCE, &AT_ONCE), Outcome::TargetTooLow, "too low");
+}
+
+#[test]
+fn the_recording_is_not_blamed_if_imitation_does_well() {
+    let with = |task, imitation| {
+        let others = ["guided", "plain"].map(|method| runs(method, &about(3_000), 0.0));
+        summarise(task, &[&others[..], &[imitation]].concat())
+    };
+    let words = "the demonstrations are good, but guided failed to use them";
+    assert_verdict(
+        with("cliffwalk", runs("imitation", &[Some(100); 5], 0.0)),
+        Outcome::NoGain,
+        words,
+    );
+    let mut unsolved = runs("imitation", &UNSOLVED, 0.0);
+    assert_verdict(with("cliffwalk", unsolved.clone()), Outcome::NoGain, "no gain from");
+    unsolved.iter_mut().for_each(|run| run.final_return += 100.0);
+    assert_verdict(with("platformer", unsolved), Outcome::NoGain, words);
+}
+
+/// Of 400 comparisons on `seeds` seeds, how many claim a difference, where plain takes `ratio` times
+/// the steps. Those are about 1,500, spread by `spread` in their logarithm, and rounded up by a tenth.
+fn claims(seeds: usize, ratio: f64, spread: f64) -> usize {
+    let experiment = experiment("task = 'cliffwalk'\nmethods = 'guided,plain'").unwrap();
+    let mut rng = Rng::new(seeds as u64);
+    let mut draw = |method, factor: f64| {
+        let steps = Vec::from_fn(seeds, |_| {
+            let normal: f64 = (0..12).map(|_| rng.uniform(-0.5, 0.5)).sum();
+            let steps = (1_500.0 * factor).ln() + spread * normal;
+            Some(((steps * 10.0).ceil() / 10.0).exp() as u64).filter(|&it| it < BUDGET)
+        });
+        runs(method, &steps, 0.0)
+    };
+    let is_claim = |_: &usize| {
+        let both = [draw("guided", 1.0), draw("plain", ratio)].concat();
+        let outcome = Comparison::new(&experiment, both).summary.verdict.unwrap().outcome;
+        matches!(outcome, Outcome::Helped | Outcome::Worse)
+    };
+    (0..400).filter(is_claim).count()
+}
+
+#[test]
+fn equal_methods_are_told_apart_at_most_one_time_in_twenty() {
+    for (seeds, spread) in [(3, 0.05), (3, 0.4), (5, 0.4), (10, 1.2)] {
+        let claims = claims(seeds, 1.0, spread);
+        assert!(claims <= 20, "{claims} at {seeds} seeds");
+    }
+}
+
+#[test]
+fn half_the_steps_are_found_four_times_in_five_at_the_default_seeds() {
+    assert!(claims(10, 2.0, 0.4) >= 320);
+}
+
+#[test]
+fn the_demonstrators_return_counts_episodes_that_were_cut() {
+    let settings =
+        "task = 'gridworld'\nmethods = []\ndemo = { by = 'good', episodes = 2, steps = 48 }";
+    let summary = Comparison::new(&experiment(settings).unwrap(), Vec::new()).summary;
+    // A whole walk of 38 steps, whose last is free, and 10 steps of the next.
+    assert_eq!((summary.demonstrator_return, summary.demonstrations_cut), (Some(-23.5), 1));
+}
+
+#[test]
+fn a_small_return_keeps_its_figures() {
+    let shown = [-0.0, -0.00042, 0.0123, -3e-7, 0.5, -130.04].map(figure);
+    assert_eq!(shown, ["0.000", "-0.000420", "0.0123", "-3.00e-7", "0.500", "-130.0"]);
 }
 
 #[test]
@@ -85,7 +173,7 @@ fn two_seeds_show_nothing() {
 
 #[test]
 fn the_first_method_that_learns_is_judged_and_not_the_best() {
-    let all = [("imitation", 100), ("plain", 1_000), ("similarity", 5_000), ("guided", 100)]
+    let all = [("imitation", 200), ("plain", 1_000), ("similarity", 5_000), ("guided", 200)]
         .map(|(method, steps)| runs(method, &about(steps), 0.0));
     assert_verdict(summarise("cliffwalk", &all), Outcome::Worse, "similarity took");
     assert_verdict(summarise("cliffwalk", &all[..2]), Outcome::Helped, "imitation reached");
@@ -114,7 +202,7 @@ fn an_unsolved_seed_counts_as_the_whole_budget() {
 #[test]
 fn failing_in_few_steps_under_a_budget_of_episodes_is_not_speed() {
     let mut fallen = runs("guided", &UNSOLVED, 0.0);
-    fallen.iter_mut().for_each(|run| run.curve[0].steps = 50);
+    fallen.iter_mut().for_each(|run| run.curve[1].steps = 50);
     let summary = summarise("cliffwalk", &[fallen, runs("plain", &about(500), 0.0)]);
-    assert_verdict(summary, Outcome::Worse, "at least 20.0×");
+    assert_verdict(summary, Outcome::Worse, "at least 20.2×");
 }

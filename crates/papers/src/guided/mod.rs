@@ -168,7 +168,7 @@ fn against_plain(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
     for &case in cases {
         let experiments = case.experiments(seeds, |config| {
             with(&[MethodName::Guided, MethodName::Plain])(config);
-            config.until_solved = None;
+            config.until_solved = Some(false);
         })?;
         let methods = suite.compare(&case.title(), &experiments)?.summary.methods;
         let (guided, plain) = (&methods[0], &methods[1]);

@@ -8,6 +8,7 @@ import tempfile
 import time
 import timeit
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from subprocess import PIPE
@@ -19,7 +20,7 @@ from pykdtree.kdtree import KDTree
 from tabulate import tabulate
 
 ROOT = Path(__file__).resolve().parent.parent
-LEADS = ["lead", "lead with it"]
+ROUNDS = 5
 
 Row = dict[str, Any]
 Search = Callable[[np.ndarray], object]
@@ -35,17 +36,34 @@ def pykdtree(points: np.ndarray, leaf: int) -> Search:
     return lambda queries: tree.query(queries, sqr_dists=True)
 
 
-def time_rust(directory: Path, files: list[Path], *, native: bool) -> list[Row]:
-    """Runs the Rust contenders, built as users build them or for this processor alone."""
-    command = ["cargo", "run", "--release", "-p", "demoshape-benches", "--example=lookups"]
+def start_rust(directory: Path, files: list[Path], *, native: bool) -> subprocess.Popen[str]:
+    """Starts the Rust contenders, built as users build them or for this processor alone."""
+    options = ["--release", "-p", "demoshape-benches", "--bin=lookups"]
     if native:
-        command += ["--features=kiddo-simd", "--target-dir=target/peers/native"]
-    command += ["--", *(str(path.resolve()) for path in [directory, *files])]
+        options += ["--features=kiddo-simd", "--target-dir=target/peers/native"]
     env = os.environ | {"RUSTFLAGS": "-C target-cpu=native" if native else ""}
-    run = subprocess.run(command, cwd=ROOT, env=env, stdout=PIPE, check=False)
-    if run.returncode:
-        sys.exit(run.returncode)
-    return [json.loads(line) for line in run.stdout.splitlines()]
+    subprocess.run(["cargo", "build", *options], cwd=ROOT, env=env, check=True)
+    arguments = [str(directory), str(ROUNDS), *(str(path.resolve()) for path in files)]
+    command = ["cargo", "run", "--quiet", *options, "--", *arguments]
+    return subprocess.Popen(command, cwd=ROOT, env=env, stdin=PIPE, stdout=PIPE, text=True)
+
+
+def time_rust(builds: list[subprocess.Popen[str]]) -> list[Row] | None:
+    """Each build's best at the next workload. They take turns, so both meet the same load."""
+    best: dict[int, Row] = {}
+    for _, (place, build) in product(range(ROUNDS), enumerate(builds)):
+        assert build.stdin and build.stdout
+        print(file=build.stdin, flush=True)
+        if not (line := build.stdout.readline()):
+            if build.wait():
+                sys.exit(build.returncode)
+            return None
+        row = json.loads(line)
+        kept = best.setdefault(place, row)
+        for contender, job in product(["ours", "kiddo"], ["lookup", "build"]):
+            if row[contender]:
+                kept[contender][job] = min(kept[contender][job], row[contender][job])
+    return list(best.values())
 
 
 def time_python(plant: Callable[[np.ndarray, int], Search], stem: Path, dim: int) -> float:
@@ -71,19 +89,13 @@ def lookup_cells(row: Row, native: Row, stem: Path) -> Row:
     print(f"timing the Python peers on {row['name']}", file=sys.stderr)
     ours = row["ours"]["lookup"] * 1e9
     peers = {
+        "kiddo, native SIMD": native["kiddo"] and native["kiddo"]["lookup"] * 1e9,
         "kiddo": row["kiddo"] and row["kiddo"]["lookup"] * 1e9,
         "nanoflann": time_python(nanoflann, stem, row["dim"]) * 1e9,
         "pykdtree": time_python(pykdtree, stem, row["dim"]) * 1e9,
     }
-    tuned = native["kiddo"] and native["kiddo"]["lookup"] * 1e9
-    return {
-        "workload": row["name"],
-        "demoshape": ours,
-        **peers,
-        "lead": min(filter(None, peers.values())) / ours,
-        "kiddo, native SIMD": tuned,
-        "lead with it": min(filter(None, [tuned, *peers.values()])) / ours,
-    }
+    lead = min(filter(None, peers.values())) / ours
+    return {"workload": row["name"], "demoshape": ours, **peers, "lead": lead}
 
 
 def cost_cells(row: Row, native: Row) -> Row:
@@ -107,20 +119,27 @@ def show(caption: str, rows: list[Row], formats: list[str]) -> None:
 
 def report(files: list[Path]) -> None:
     lookups, costs = [], []
-    with tempfile.TemporaryDirectory() as name:
-        directory = Path(name)
-        runs = [time_rust(directory, files, native=native) for native in (False, True)]
-        for number, (row, native) in enumerate(zip(*runs, strict=True)):
-            lookups.append(lookup_cells(row, native, directory / str(number)))
+    with (
+        tempfile.TemporaryDirectory() as name,
+        start_rust(Path(name), files, native=False) as usual,
+        start_rust(Path(name), files, native=True) as tuned,
+    ):
+        for number, (row, native) in enumerate(iter(lambda: time_rust([usual, tuned]), None)):
+            lookups.append(lookup_cells(row, native, Path(name, str(number))))
             costs.append(cost_cells(row, native))
 
     caption = "Nanoseconds a lookup. A lead is the fastest peer's time over ours."
-    show(caption, lookups, ["", *[".0f"] * 4, ".2f", ".0f", ".2f"])
-    usual = [row for row in lookups if row["workload"].split("/")[-1].isdigit()]
+    show(caption, lookups, ["", *[".0f"] * 5, ".2f"])
+    plain = [row for row in lookups if row["workload"].split("/")[-1].isdigit()]
+    leads = {"without the variants": plain, "all": lookups}
     means = [
-        {"workloads": label} | {lead: geometric_mean(row[lead] for row in rows) for lead in LEADS}
-        for label, rows in [("without the variants", usual), ("all", lookups)]
+        {
+            "workloads": label,
+            "geometric mean": geometric_mean(row["lead"] for row in rows),
+            "least": min(row["lead"] for row in rows),
+        }
+        for label, rows in leads.items()
     ]
-    show("Geometric means.", means, ["", ".2f", ".2f"])
+    show("The leads.", means, ["", ".2f", ".2f"])
     caption = "The cost of building, and the error in Φ against brute force."
     show(caption, costs, ["", ".3f", ".2f", ".2f", ".0e", ".0e"])

@@ -8,14 +8,14 @@ use demoshape_potentials::Potential;
 use crate::peers::{Setting, kiddo_settings};
 use crate::workload::Workload;
 
-/// The seconds of the quickest run of `job`, among at least three that last `budget` seconds in all.
+/// The seconds of the quickest run of `job`, among those that last `budget` seconds in all.
 pub fn quickest<T>(budget: f64, mut job: impl FnMut() -> T) -> f64 {
-    let (mut runs, mut total, mut least) = (0, 0.0, f64::INFINITY);
-    while runs < 3 || total < budget {
+    let (mut total, mut least) = (0.0, f64::INFINITY);
+    while total < budget {
         let start = ThreadTime::now();
         let _kept_until_timed = black_box(job());
         let seconds = start.elapsed().as_secs_f64();
-        (runs, total, least) = (runs + 1, total + seconds, least.min(seconds));
+        (total, least) = (total + seconds, least.min(seconds));
     }
     least
 }
@@ -33,7 +33,7 @@ pub fn look_up(potential: &dyn Potential, queries: &[f64]) {
 pub fn fastest_kiddo(workload: &Workload) -> Option<Setting> {
     let timed = kiddo_settings(workload.pairs.dim).into_iter().map(|setting| {
         let potential = (setting.build)(workload);
-        (quickest(0.01, || look_up(&*potential, &workload.queries)), setting)
+        (quickest(0.05, || look_up(&*potential, &workload.queries)), setting)
     });
     timed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, setting)| setting)
 }

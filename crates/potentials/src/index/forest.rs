@@ -6,24 +6,26 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 use super::Neighbour;
 use super::frame::{Frame, Slack};
-use super::group::Group;
+use super::distinct::Distinct;
 use super::measure::{Coordinates, Query, Sparse};
-use super::tree::{Lanes, Node, PADDING};
+use super::points::Points;
+use super::search::Room;
+use super::tree::Trees;
 use crate::Covariance;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Forest {
     frame: Frame,
-    pub(super) groups: Vec<Group>,
-    /// The vectors of box distances that a search keeps.
-    room: usize,
+    pub(super) distinct: Distinct,
+    /// One for each group.
+    pub(super) trees: Trees,
     pub(super) level: Level,
 }
 
 // Kept from one search to the next, so that a search need not allocate.
 thread_local! {
     static COORDINATES: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
-    static ROOM: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
+    static ROOM: Cell<Option<Box<Room>>> = const { Cell::new(None) };
 }
 
 impl Forest {
@@ -34,10 +36,10 @@ impl Forest {
         groups: &[Vec<u32>],
         covariance: &Covariance,
     ) -> Self {
-        let frame = Frame::new(states, dim, covariance);
-        let groups = Group::all(states, groups, &frame);
-        let room = groups.iter().flat_map(|group| &group.tree.root).map(Node::room).sum();
-        Self { frame, groups, room, level: Level::new() }
+        let (distinct, counts) = Distinct::new(states, dim, groups);
+        let frame = Frame::new(states, &distinct.states, dim, covariance);
+        let points = Points::new(&distinct.states, dim, |state, row| _ = frame.place(state, row));
+        Self { frame, distinct, trees: Trees::new(&points, &counts), level: Level::new() }
     }
 
     pub(crate) fn dim(&self) -> usize {
@@ -45,7 +47,7 @@ impl Forest {
     }
 
     pub(crate) fn groups(&self) -> usize {
-        self.groups.len()
+        self.trees.trees.len()
     }
 
     /// Writes the least squared distance from `state` to each group as single precision sees it,
@@ -87,74 +89,59 @@ impl Forest {
         }
         let mut coordinates = [0.0; DIM];
         let slack = self.frame.place(state, &mut coordinates);
-        self.search(Query { simd, coordinates }, reach, estimates);
+        self.search(self.query(simd, coordinates), reach, estimates);
         slack
     }
 
     fn estimate_any(&self, state: &[f64], reach: f64, estimates: &mut [f64]) -> Slack {
-        self.with_coordinates(state, |coordinates, slack| {
-            dispatch!(self.level, simd => self.search(Query { simd, coordinates }, reach, estimates));
-            slack
-        })
-    }
-
-    fn with_coordinates<T>(&self, state: &[f64], search: impl FnOnce(Sparse<'_>, Slack) -> T) -> T {
         COORDINATES.with_borrow_mut(|coordinates| {
             coordinates.resize(state.len(), 0.0);
-            let slack = self.frame.place(state, coordinates);
-            search(Sparse::new(coordinates), slack)
+            dispatch!(self.level, simd => {
+                let slack = self.frame.place(state, coordinates);
+                self.search(self.query(simd, Sparse::new(coordinates)), reach, estimates);
+                slack
+            })
         })
     }
 
     #[inline(always)]
-    fn search(&self, query: Query<impl Simd, impl Coordinates>, reach: f64, estimates: &mut [f64]) {
+    fn query<S, C>(&self, simd: S, coordinates: C) -> Query<'_, S, C> {
+        Query { simd, trees: &self.trees, coordinates }
+    }
+
+    #[inline(always)]
+    fn search(&self, query: Query<'_, impl Simd, impl Coordinates>, reach: f64, estimates: &mut [f64]) {
         let reach = self.frame.encode(reach);
-        if self.room == 0 {
-            for (Group { tree, .. }, estimate) in self.groups.iter().zip(estimates) {
+        if self.trees.height == 0 {
+            for (tree, estimate) in self.trees.trees.iter().zip(estimates) {
                 *estimate = self.frame.decode(query.scan(tree, reach));
             }
             return;
         }
-        let mut room = ROOM.take();
-        if room.len() < self.room {
-            room.resize(self.room, PADDING);
-        }
-        // Probes have no branch that is hard to guess, so those of all the trees overlap in time.
-        let mut start = 0;
-        for (Group { tree, .. }, least) in self.groups.iter().zip(&mut *estimates) {
-            *least = f64::from(match &tree.root {
-                Some(root) => query.probe(tree, root, reach, &mut room[start..]),
-                None => query.scan(tree, reach),
-            });
-            start += tree.root.as_ref().map_or(0, |root| root.width);
-        }
-        // In reverse, so that a sweep overwrites only what earlier ones have finished with.
-        for (Group { tree, .. }, estimate) in self.groups.iter().zip(estimates).rev() {
-            let mut least = *estimate as f32;
-            if let Some(root) = &tree.root {
-                start -= root.width;
-                least = query.sweep(tree, root, least, &mut room[start..]);
-            }
+        let mut room = ROOM.take().unwrap_or_default();
+        for (estimate, least) in estimates.iter_mut().zip(query.search(reach, &mut room)) {
             *estimate = self.frame.decode(least);
         }
-        ROOM.set(room);
+        ROOM.set(Some(room));
     }
 
     /// The state of a group that is exactly nearest, given the estimate of its squared distance.
     pub(crate) fn nearest(&self, state: &[f64], group: usize, estimate: f64) -> Neighbour {
-        let (Group { tree, states }, dim) = (&self.groups[group], self.dim());
-        let mut nearest = Neighbour::NONE;
-        let mut measure = |position: usize| {
+        let (Distinct { states, rows }, dim) = (&self.distinct, self.dim());
+        let (tree, mut nearest) = (&self.trees.trees[group], Neighbour::NONE);
+        let mut measure = |point: usize| {
             let squared_distance =
-                self.frame.covariance.squared_distance(state, &states[position * dim..][..dim]);
-            let index = tree.rows[position] as usize;
+                self.frame.covariance.squared_distance(state, &states[point * dim..][..dim]);
+            let index = rows[point] as usize;
             if (squared_distance, index) < (nearest.squared_distance, nearest.index) {
                 nearest = Neighbour { index, squared_distance };
             }
         };
-        self.with_coordinates(state, |coordinates, slack| {
-            let bound = self.frame.encode(slack.widen(estimate));
-            dispatch!(self.level, simd => Query { simd, coordinates }.gather(tree, bound, &mut measure));
+        COORDINATES.with_borrow_mut(|coordinates| {
+            coordinates.resize(state.len(), 0.0);
+            let bound = self.frame.encode(self.frame.place(state, coordinates).widen(estimate));
+            let (coordinates, top) = (Sparse::new(coordinates), tree.top.clone());
+            dispatch!(self.level, simd => self.query(simd, coordinates).gather(top, tree.height, bound, &mut measure));
         });
         nearest
     }

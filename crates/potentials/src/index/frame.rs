@@ -38,14 +38,10 @@ pub(crate) struct Slack {
 }
 
 impl Frame {
-    pub(super) fn new(states: &[f64], dim: usize, covariance: &Covariance) -> Self {
+    /// The frame of the row-major `states`, of which `distinct` holds each at least once.
+    pub(super) fn new(states: &[f64], distinct: &[f64], dim: usize, covariance: &Covariance) -> Self {
         let centre: Vec<f64> = (0..dim).map(|axis| rough_median(states, dim, axis)).collect();
-        let mut reaches = vec![0.0f64; dim];
-        for state in states.chunks(dim) {
-            for ((reach, x), centre) in reaches.iter_mut().zip(state).zip(&centre) {
-                *reach = reach.max((x - centre).abs());
-            }
-        }
+        let reaches = reaches(distinct, &centre);
         // Even if the data has no extent, the squares of small distances must not underflow.
         let largest = covariance.extent(&reaches).max(1e-100);
         let placing = ROUNDING + covariance.rounding();
@@ -67,14 +63,15 @@ impl Frame {
     /// that makes every point a candidate.
     #[inline(always)]
     pub(super) fn place(&self, state: &[f64], coordinates: &mut [f32]) -> Slack {
-        let mut squared_length = 0.0;
+        let mut squared_length = 0f64;
         self.covariance.whiten(
             &state[..coordinates.len()],
             &self.centre,
             #[inline(always)]
             |axis, x| {
                 let x = self.scale * x;
-                squared_length += x * x;
+                // In any order, so that it vectorises: the slack has a margin for that.
+                squared_length = squared_length.algebraic_add(x * x);
                 coordinates[axis] = x as f32;
             },
         );
@@ -122,8 +119,23 @@ impl Slack {
 
 /// The median of a sample: unlike the mean, an outlier cannot drag it away from the data.
 fn rough_median(states: &[f64], dim: usize, axis: usize) -> f64 {
-    let step = (states.len() / dim).div_ceil(63);
+    let step = (states.len() / dim).div_ceil(31);
     let mut sample: Vec<f64> = states[axis..].iter().step_by(step * dim).copied().collect();
     let middle = sample.len() / 2;
     *sample.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
+/// How far from the `centre` the row-major `states` lie along each axis, at most.
+fn reaches(states: &[f64], centre: &[f64]) -> Vec<f64> {
+    // Taking several states as one row makes the inner loop long enough to vectorise well.
+    let centres = centre.repeat(8);
+    let mut reaches = vec![0.0; centres.len()];
+    for row in states.chunks(centres.len()) {
+        for ((reach, x), centre) in reaches.iter_mut().zip(row).zip(&centres) {
+            let gap = (x - centre).abs();
+            *reach = if *reach > gap { *reach } else { gap };
+        }
+    }
+    let most = |axis| reaches[axis..].iter().step_by(centre.len()).copied().fold(0.0, f64::max);
+    (0..centre.len()).map(most).collect()
 }

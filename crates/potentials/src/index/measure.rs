@@ -5,37 +5,19 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::tree::{Lanes, Node, Tree, axis_bits};
+use super::tree::{Axis, LANES, Trees, axis_bits};
 
 /// A query's coordinates.
 pub(super) trait Coordinates: Copy {
-    fn dim(self) -> usize;
-
-    /// Passes on each row of `axes` that can add to a distance, with the query's coordinate.
-    /// `off_centre` gives the bits of those among them that do not lie at 0.
-    fn each_axis(
-        self,
-        axes: &[[Lanes; 2]],
-        off_centre: impl Fn() -> u64,
-        add: impl FnMut(&[Lanes; 2], f32),
-    );
+    /// Passes on each axis of a block that can add to a distance, with the query's coordinate.
+    fn each_axis(self, trees: &Trees, block: usize, add: impl FnMut(&Axis, f32));
 }
 
 /// A few coordinates, which stay in registers.
 impl<const DIM: usize> Coordinates for [f32; DIM] {
     #[inline(always)]
-    fn dim(self) -> usize {
-        DIM
-    }
-
-    #[inline(always)]
-    fn each_axis(
-        self,
-        axes: &[[Lanes; 2]],
-        _: impl Fn() -> u64,
-        mut add: impl FnMut(&[Lanes; 2], f32),
-    ) {
-        for (axis, x) in axes.iter().zip(self) {
+    fn each_axis(self, trees: &Trees, block: usize, mut add: impl FnMut(&Axis, f32)) {
+        for (axis, x) in trees.axes.as_chunks::<DIM>().0[block].iter().zip(self) {
             add(axis, x);
         }
     }
@@ -51,6 +33,7 @@ pub(super) struct Sparse<'a> {
 }
 
 impl<'a> Sparse<'a> {
+    #[inline(always)]
     pub(super) fn new(values: &'a [f32]) -> Self {
         // The first axis is always read, which keeps padding infinitely far.
         let bits = 1 | axis_bits(values.iter().map(|&x| x != 0.0));
@@ -61,19 +44,10 @@ impl<'a> Sparse<'a> {
 
 impl Coordinates for Sparse<'_> {
     #[inline(always)]
-    fn dim(self) -> usize {
-        self.values.len()
-    }
-
-    #[inline(always)]
-    fn each_axis(
-        self,
-        axes: &[[Lanes; 2]],
-        off_centre: impl Fn() -> u64,
-        mut add: impl FnMut(&[Lanes; 2], f32),
-    ) {
+    fn each_axis(self, trees: &Trees, block: usize, mut add: impl FnMut(&Axis, f32)) {
+        let axes = &trees.axes[block * self.values.len()..][..self.values.len()];
         if let Some(bits) = self.off_centre {
-            for axis in set_bits(bits | off_centre()) {
+            for axis in set_bits(bits | trees.blocks[block].off_centre) {
                 add(&axes[axis], self.values[axis]);
             }
         } else {
@@ -84,35 +58,25 @@ impl Coordinates for Sparse<'_> {
     }
 }
 
-/// A query, and the instruction set that measures distances from it.
+/// A query of some trees, and the instruction set that measures distances from it.
 #[derive(Clone, Copy)]
-pub(super) struct Query<S, C> {
+pub(super) struct Query<'a, S, C> {
     pub(super) simd: S,
+    pub(super) trees: &'a Trees,
     pub(super) coordinates: C,
 }
 
-impl<S: Simd, C: Coordinates> Query<S, C> {
+impl<S: Simd, C: Coordinates> Query<'_, S, C> {
     /// To the points of a leaf.
     #[inline(always)]
-    pub(super) fn to_points(self, tree: &Tree, leaf: usize) -> [f32x16<S>; 2] {
-        let dim = self.coordinates.dim();
-        self.to_axes(&tree.leaves[leaf * dim..][..dim], || tree.off_centre[leaf])
-    }
-
-    /// To the points of the leaf that has these axes.
-    #[inline(always)]
-    pub(super) fn to_axes(
-        self,
-        axes: &[[Lanes; 2]],
-        off_centre: impl Fn() -> u64,
-    ) -> [f32x16<S>; 2] {
+    pub(super) fn to_points(self, leaf: usize) -> [f32x16<S>; 2] {
         let mut sums = [self.splat(0.0); 2];
         self.coordinates.each_axis(
-            axes,
-            off_centre,
+            self.trees,
+            leaf,
             #[inline(always)]
             |axis, x| {
-                for (sum, points) in sums.iter_mut().zip(axis) {
+                for (sum, points) in sums.iter_mut().zip(&axis.0) {
                     let gap = self.splat(x) - self.load(points);
                     *sum = gap.mul_add(gap, *sum);
                 }
@@ -121,16 +85,15 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
         sums
     }
 
-    /// To one vector of a node's boxes. Rounding is monotonic, so no point comes out nearer than its box.
+    /// To the boxes of a node. Rounding is monotonic, so no point comes out nearer than its box.
     #[inline(always)]
-    pub(super) fn to_boxes(self, node: &Node, vector: usize) -> f32x16<S> {
-        let dim = self.coordinates.dim();
+    pub(super) fn to_boxes(self, node: usize) -> f32x16<S> {
         let mut sum = self.splat(0.0);
         self.coordinates.each_axis(
-            &node.boxes[vector * dim..][..dim],
-            || node.off_centre[vector],
+            self.trees,
+            node,
             #[inline(always)]
-            |[lower, upper], x| {
+            |Axis([lower, upper]), x| {
                 let x = self.splat(x);
                 let gap = x - x.max(self.load(lower)).min(self.load(upper));
                 sum = gap.mul_add(gap, sum);
@@ -145,8 +108,8 @@ impl<S: Simd, C: Coordinates> Query<S, C> {
     }
 
     #[inline(always)]
-    pub(super) fn load(self, lanes: &Lanes) -> f32x16<S> {
-        f32x16::load_array_ref(self.simd, &lanes.0)
+    pub(super) fn load(self, lanes: &[f32; LANES]) -> f32x16<S> {
+        f32x16::load_array_ref(self.simd, lanes)
     }
 }
 

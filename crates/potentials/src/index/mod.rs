@@ -1,13 +1,15 @@
 //! Exact nearest neighbours, found in single precision and confirmed in double.
 //!
 //! A [`frame`] turns states into `f32` coordinates with a known rounding error, and a [`tree`] of
-//! boxes holds them. One [`search`] estimates the least distance. Where that is not enough, another
-//! gathers the few points that could be the nearest, which the [`forest`] measures in `f64`.
+//! boxes holds them. A [`search`] estimates the least distance. Where that is not enough, the
+//! [`forest`] has it [`gather`] the few points that could be the nearest, and measures them in `f64`.
 
+mod distinct;
 mod forest;
 mod frame;
-mod group;
+mod gather;
 mod measure;
+mod points;
 mod search;
 mod split;
 #[cfg(test)]

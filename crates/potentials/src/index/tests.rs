@@ -205,5 +205,5 @@ fn the_index_is_exact_where_differences_overflow() {
 #[test]
 fn repeats_are_stored_once() {
     let points = [[0.0, 1.0], [0.0, 1.0], [1.0, 0.0]].repeat(1000);
-    assert_eq!(Index::new(points.as_flattened(), 2).unwrap().forest.groups[0].tree.rows, [0, 2]);
+    assert_eq!(Index::new(points.as_flattened(), 2).unwrap().forest.distinct.rows, [0, 2]);
 }

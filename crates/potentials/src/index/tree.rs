@@ -1,175 +1,169 @@
-//! A shallow, wide tree of bounding boxes, laid out so that one instruction handles 16 of them.
+//! Shallow, wide trees of bounding boxes, laid out so that one instruction handles 16 of them.
 
-use super::split::{Point, divide};
+use std::array::from_fn;
+use std::ops::Range;
 
-/// The values in a vector.
+use super::points::{Points, Quad};
+use super::split::{Part, divide, join};
+
+/// The values in a vector, and the most children of a node.
 pub(super) const LANES: usize = 16;
 
 /// The most points in a leaf: two vectors of them.
-pub(super) const LEAF: usize = 2 * LANES;
+const LEAF: usize = 2 * LANES;
 
-/// One coordinate of 16 points or boxes, in one cache line.
+// A decision costs as much as measuring dozens of vectors. These sizes were found by benchmark.
+
+/// The most coordinates that are measured without a tree.
+const FLAT: usize = 3072;
+
+/// The most boxes at the top of a tree.
+pub(super) const TOP: usize = 128;
+
+/// One coordinate of a leaf's points, or the lower and the upper sides of a node's boxes.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-pub(super) struct Lanes(pub(super) [f32; LANES]);
+pub(super) struct Axis(pub(super) [[f32; LANES]; 2]);
 
-/// Unused lanes are infinitely far from every query.
-pub(super) const PADDING: Lanes = Lanes([f32::INFINITY; LANES]);
+/// A leaf or a node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Block {
+    /// A bit for each of the first 64 axes on which some point or box leaves out 0.
+    pub(super) off_centre: u64,
+    /// The number of its first point or child. The others follow.
+    pub(super) first: u32,
+    pub(super) tree: u32,
+}
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Tree {
-    /// A tree so small that measuring every leaf is quicker than choosing has none.
-    pub(super) root: Option<Node>,
-    /// For each leaf and axis, the coordinates of its points.
-    pub(super) leaves: Vec<[Lanes; 2]>,
-    /// For each leaf, the axes on which some point is not at 0.
-    pub(super) off_centre: Vec<u64>,
-    /// Where each leaf's points start in `rows`.
-    pub(super) starts: Vec<u32>,
+    /// The blocks that have no parent.
+    pub(super) top: Range<usize>,
+    /// The levels of nodes above every leaf.
+    pub(super) height: usize,
+    /// How many top nodes the trees before it have.
+    pub(super) slot: usize,
+}
+
+/// The trees share their numbering of blocks, so that one loop can search them all.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trees {
+    pub(super) trees: Vec<Tree>,
+    /// The greatest of their heights.
+    pub(super) height: usize,
+    /// How many top nodes they have.
+    pub(super) tops: usize,
+    pub(super) blocks: Vec<Block>,
+    /// The axes of each block in turn.
+    pub(super) axes: Vec<Axis>,
     /// The row of each point, leaf after leaf.
     pub(super) rows: Vec<u32>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Node {
-    /// For each 16 children and each axis, the lower and upper sides of their boxes.
-    pub(super) boxes: Vec<[Lanes; 2]>,
-    /// For each 16 children, the axes on which some box leaves out 0.
-    pub(super) off_centre: Vec<u64>,
-    /// The vectors that hold one value for each child.
-    pub(super) width: usize,
-    pub(super) children: Children,
+/// What a block holds.
+enum Contents {
+    /// These of the trees' rows.
+    Points(Range<usize>),
+    /// The boxes of these blocks, which come before it.
+    Boxes(Range<usize>),
 }
 
-#[derive(Clone, Debug)]
-pub(super) enum Children {
-    Leaves { first: usize },
-    Nodes(Vec<Node>),
-}
+/// The lower and the upper sides of a box, on four axes.
+type Sides = [Quad; 2];
 
-/// The lower and upper side of a box, on each axis.
-type Sides = Vec<[f32; 2]>;
+const EMPTY: Sides = [[f32::INFINITY; 4], [f32::NEG_INFINITY; 4]];
 
-// A decision costs as much as measuring dozens of vectors, so nodes are wide. These sizes were
-// found by benchmark; the first two are in coordinates, since the cost of measuring grows with both
-// the points and their dimension.
-
-/// The most coordinates that are measured without a tree.
-const FLAT: usize = 4096;
-
-/// The most coordinates in the leaves of one node.
-const BUNCH: usize = 32_768;
-
-/// The most points in the leaves of the root, and of any other node.
-const ROOT_POINTS: usize = 8192;
-const NODE_POINTS: usize = 2048;
-
-/// Roughly the most children that a node of nodes has, before another level is added.
-const FAN: usize = 256;
-
-impl Tree {
-    /// The tree of row-major `coordinates`.
-    pub(super) fn new(coordinates: &[f32], dim: usize) -> Self {
-        let mut points: Vec<Point> =
-            (0..(coordinates.len() / dim) as u32).map(Point::new).collect();
-        let mut tree = Self { rows: Vec::with_capacity(points.len()), ..Self::default() };
-        tree.leaves.reserve(points.len().div_ceil(LEAF) * dim);
-        if points.len() <= (FLAT / dim).max(2 * LEAF) {
-            for leaf in points.chunks(LEAF) {
-                tree.add_leaf(leaf, coordinates, dim);
-            }
-        } else {
-            tree.root = Some(tree.grow(&mut points, coordinates, dim, ROOT_POINTS).0);
+impl Trees {
+    /// A tree for each run of the `points`, of these lengths.
+    pub(super) fn new(points: &Points, counts: &[usize]) -> Self {
+        let rows = (0..counts.iter().sum::<usize>() as u32).collect();
+        let (mut trees, mut plan, mut start) = (Self { rows, ..Self::default() }, Vec::new(), 0);
+        for count in counts {
+            trees.plan(points, start..start + count, &mut plan);
+            start += count;
         }
-        tree.leaves.shrink_to_fit();
-        tree
+        trees.blocks.reserve_exact(plan.len());
+        trees.axes.reserve_exact(plan.len() * points.dim);
+        let mut boxes = Vec::with_capacity(plan.len() * points.quads());
+        for (tree, contents) in plan {
+            trees.add_block(points, tree, contents, &mut boxes);
+        }
+        trees
     }
 
-    /// Stores the points under a new node. With up to `most` of them, its children can be leaves.
-    fn grow(
-        &mut self,
-        points: &mut [Point],
-        coordinates: &[f32],
-        dim: usize,
-        most: usize,
-    ) -> (Node, Sides) {
-        let bunch = (BUNCH / dim).max(LANES * LEAF);
-        let (children, boxes): (_, Vec<Sides>) = if points.len() <= bunch.min(most) {
-            let first = self.starts.len();
-            let leaves = divide(points, LEAF, coordinates, dim);
-            (
-                Children::Leaves { first },
-                leaves.iter().map(|leaf| self.add_leaf(leaf, coordinates, dim)).collect(),
-            )
-        } else {
-            let bottom = bunch.min(NODE_POINTS);
-            let size = if points.len() <= FAN * bottom { bottom } else { points.len() / 12 };
-            let parts = divide(points, size, coordinates, dim);
-            let (nodes, boxes) = parts
-                .into_iter()
-                .map(|part| self.grow(part, coordinates, dim, NODE_POINTS))
-                .unzip();
-            (Children::Nodes(nodes), boxes)
+    /// Adds a tree of these `rows`, and lists the blocks that it needs with its number.
+    fn plan(&mut self, points: &Points, rows: Range<usize>, plan: &mut Vec<(u32, Contents)>) {
+        let tree = self.trees.len() as u32;
+        let within = |all: &Range<usize>, part: &Part| all.start + part.items.start..all.start + part.items.end;
+        let chunks = |all: Range<usize>, size| all.clone().step_by(size).map(move |first| first..all.end.min(first + size));
+        let mut add_level = |blocks: &mut dyn Iterator<Item = Contents>| {
+            let start = plan.len();
+            plan.extend(blocks.map(|contents| (tree, contents)));
+            start..plan.len()
         };
-        let width = boxes.len().div_ceil(LANES);
-        let mut node = Node {
-            boxes: vec![[PADDING; 2]; width * dim],
-            off_centre: vec![0; width],
-            width,
-            children,
-        };
-        let mut sides = vec![EMPTY; dim];
-        for (child, inner) in boxes.iter().enumerate() {
-            node.off_centre[child / LANES] |=
-                axis_bits(inner.iter().map(|&[lower, upper]| lower > 0.0 || upper < 0.0));
-            let axes = &mut node.boxes[child / LANES * dim..];
-            for (([lower, upper], sides), &inner) in axes.iter_mut().zip(&mut sides).zip(inner) {
-                [lower.0[child % LANES], upper.0[child % LANES]] = inner;
-                *sides = enclose(*sides, inner);
-            }
+        if rows.len() <= (FLAT / points.dim).max(2 * LEAF) {
+            let top = add_level(&mut chunks(rows, LEAF).map(Contents::Points));
+            return self.trees.push(Tree { top, height: 0, slot: self.tops });
         }
-        (node, sides)
+        let mut parts = divide(&mut self.rows[rows.clone()], LEAF, points);
+        let mut level = add_level(&mut parts.iter().map(|part| Contents::Points(within(&rows, part))));
+        let mut height = 1;
+        while level.len() > TOP {
+            parts = join(&parts, LANES);
+            level = add_level(&mut parts.iter().map(|part| Contents::Boxes(within(&level, part))));
+            height += 1;
+        }
+        let top = add_level(&mut chunks(level, LANES).map(Contents::Boxes));
+        let slot = self.tops;
+        self.tops += top.len();
+        self.height = self.height.max(height);
+        self.trees.push(Tree { top, height, slot });
     }
 
-    fn add_leaf(&mut self, points: &[Point], coordinates: &[f32], dim: usize) -> Sides {
-        let position = self.starts.len();
-        self.starts.push(self.rows.len() as u32);
-        self.rows.extend(points.iter().map(|point| point.row));
-        self.leaves.resize((position + 1) * dim, [PADDING; 2]);
-        let fill = |(axis, vectors): (usize, &mut [Lanes; 2])| {
-            let mut sides = EMPTY;
-            for (vector, points) in vectors.iter_mut().zip(points.chunks(LANES)) {
-                for (x, point) in vector.0.iter_mut().zip(points) {
-                    *x = coordinates[point.row as usize * dim + axis];
-                    sides = enclose(sides, [*x; 2]);
+    /// Lays out a block, and adds its box to those of the earlier ones.
+    fn add_block(&mut self, points: &Points, tree: u32, contents: Contents, boxes: &mut Vec<Sides>) {
+        let mut off_centre = 0;
+        for quad in 0..points.quads() {
+            // Unused lanes are infinitely far from every query.
+            let (mut slots, mut sides) = ([[f32::INFINITY; 4]; LEAF], EMPTY);
+            let mut is_off_centre = [false; 4];
+            match &contents {
+                Contents::Points(rows) => {
+                    for (slot, &row) in slots.iter_mut().zip(&self.rows[rows.clone()]) {
+                        *slot = points.quad(row, quad);
+                        sides = enclose(sides, [*slot; 2]);
+                    }
+                    is_off_centre = from_fn(|k| sides[0][k] != 0.0 || sides[1][k] != 0.0);
+                }
+                Contents::Boxes(children) => {
+                    for (lane, child) in children.clone().enumerate() {
+                        let [lower, upper] = boxes[child * points.quads() + quad];
+                        (slots[lane], slots[LANES + lane]) = (lower, upper);
+                        sides = enclose(sides, [lower, upper]);
+                        is_off_centre = from_fn(|k| is_off_centre[k] | (lower[k] > 0.0) | (upper[k] < 0.0));
+                    }
                 }
             }
-            sides
-        };
-        let sides: Sides = self.leaves[position * dim..].iter_mut().enumerate().map(fill).collect();
-        self.off_centre.push(axis_bits(sides.iter().map(|&sides| sides != [0.0; 2])));
-        sides
-    }
-}
-
-impl Node {
-    /// The most vectors of children on a path from here to a leaf.
-    pub(super) fn room(&self) -> usize {
-        match &self.children {
-            Children::Leaves { .. } => self.width,
-            Children::Nodes(nodes) => self.width + nodes.iter().map(Self::room).max().unwrap_or(0),
+            boxes.push(sides);
+            off_centre |= axis_bits(is_off_centre.into_iter()).unbounded_shl(4 * quad as u32);
+            let axis = |k: usize| Axis(from_fn(|half| from_fn(|lane| slots[half * LANES + lane][k])));
+            self.axes.extend((0..(points.dim - 4 * quad).min(4)).map(axis));
         }
+        let (Contents::Points(items) | Contents::Boxes(items)) = contents;
+        self.blocks.push(Block { off_centre, first: items.start as u32, tree });
     }
 }
 
-const EMPTY: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
-
-fn enclose(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+fn enclose(a: Sides, b: Sides) -> Sides {
     // No side is NaN, and `f32::min` would pay to check.
-    [if b[0] < a[0] { b[0] } else { a[0] }, if b[1] > a[1] { b[1] } else { a[1] }]
+    [
+        from_fn(|k| if a[0][k] < b[0][k] { a[0][k] } else { b[0][k] }),
+        from_fn(|k| if a[1][k] > b[1][k] { a[1][k] } else { b[1][k] }),
+    ]
 }
 
 /// A bit for each of the first 64 axes.
+#[inline(always)]
 pub(super) fn axis_bits(axes: impl Iterator<Item = bool>) -> u64 {
-    axes.zip(0..64).fold(0, |bits, (set, axis)| bits | u64::from(set) << axis)
+    axes.zip(0..64u64).fold(0, |bits, (set, axis)| bits | u64::from(set) << axis)
 }

@@ -10,12 +10,17 @@ pub(crate) fn count(states: &[f64], state_dim: usize) -> Result<usize, Error> {
     if !states.len().is_multiple_of(state_dim) {
         return Err(Error::PartialState { values: states.len(), state_dim });
     }
-    // A check that cannot stop early is vectorised.
-    if states.iter().fold(true, |finite, value| finite & value.is_finite()) {
-        return Ok(states.len() / state_dim);
+    // A sum is much quicker than a search, and is finite only if every value is.
+    if !states.iter().copied().fold(0.0, f64::algebraic_add).is_finite()
+        && let Some(at) = states.iter().position(|value| !value.is_finite())
+    {
+        return Err(Error::NotFinite {
+            state: at / state_dim,
+            dimension: at % state_dim,
+            value: states[at],
+        });
     }
-    let at = states.iter().take_while(|value| value.is_finite()).count();
-    Err(Error::NotFinite { state: at / state_dim, dimension: at % state_dim, value: states[at] })
+    Ok(states.len() / state_dim)
 }
 
 /// The number of states, if they can also be indexed.

@@ -16,14 +16,17 @@ pub(super) struct Distinct {
 
 impl Distinct {
     /// Those in each group of rows of the row-major `states`, and how many each group has.
+    #[inline(always)]
     pub(super) fn new(states: &[f64], dim: usize, groups: &[Vec<u32>]) -> (Self, Vec<usize>) {
         let state = |row: u32| &states[row as usize * dim..][..dim];
         // One pass in order is much quicker than one for each group.
         let hashing = DefaultHashBuilder::default();
-        let hashes: Vec<u64> =
-            states.chunks(dim).map(|state| hashing.hash_one(bytes(state))).collect();
+        let mut hashes = vec![0; states.len() / dim];
+        for (hash, state) in hashes.iter_mut().zip(states.chunks_exact(dim)) {
+            *hash = hashing.hash_one(bytes(state));
+        }
         let hash = |row: &u32| hashes[*row as usize];
-        let (mut rows, mut counts) = (Vec::new(), Vec::new());
+        let (mut rows, mut counts) = (Vec::with_capacity(hashes.len()), Vec::new());
         for group in groups {
             let mut seen = HashTable::with_capacity(group.len());
             for &row in group {
@@ -35,8 +38,11 @@ impl Distinct {
             }
             counts.push(seen.len());
         }
+        rows.shrink_to_fit();
         let mut states = Vec::with_capacity(rows.len() * dim);
-        rows.iter().for_each(|&row| states.extend_from_slice(state(row)));
+        for &row in &rows {
+            states.extend_from_slice(state(row));
+        }
         (Self { states, rows }, counts)
     }
 }

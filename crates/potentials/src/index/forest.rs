@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 use super::Neighbour;
-use super::frame::{Frame, Slack};
 use super::distinct::Distinct;
+use super::frame::{Frame, Slack};
 use super::measure::{Coordinates, Query, Sparse};
 use super::points::Points;
 use super::search::Room;
@@ -28,6 +28,22 @@ thread_local! {
     static ROOM: Cell<Option<Box<Room>>> = const { Cell::new(None) };
 }
 
+/// The commonest dimensions get code of their own, with no loop over the axes.
+macro_rules! by_dimension {
+    ($dim:expr, $fixed:ident => $code:expr, _ => $other:expr) => {
+        by_dimension!(@[2, 3, 4, 6, 8] $dim, $fixed => $code, _ => $other)
+    };
+    (@[$($each:literal),*] $dim:expr, $fixed:ident => $code:expr, _ => $other:expr) => {
+        match $dim {
+            $($each => {
+                const $fixed: usize = $each;
+                $code
+            })*
+            _ => $other,
+        }
+    };
+}
+
 impl Forest {
     /// Indexes each group of rows of the row-major `states`.
     pub(crate) fn new(
@@ -36,10 +52,17 @@ impl Forest {
         groups: &[Vec<u32>],
         covariance: &Covariance,
     ) -> Self {
-        let (distinct, counts) = Distinct::new(states, dim, groups);
+        let level = Level::new();
+        let (distinct, counts) = by_dimension!(dim,
+            DIM => Distinct::new(states, DIM, groups),
+            _ => Distinct::new(states, dim, groups)
+        );
         let frame = Frame::new(states, &distinct.states, dim, covariance);
-        let points = Points::new(&distinct.states, dim, |state, row| _ = frame.place(state, row));
-        Self { frame, distinct, trees: Trees::new(&points, &counts), level: Level::new() }
+        let points = by_dimension!(dim,
+            DIM => Points::new(&distinct.states, DIM, &frame),
+            _ => dispatch!(level, _ => Points::new(&distinct.states, dim, &frame))
+        );
+        Self { frame, distinct, trees: Trees::new(&points, &counts), level }
     }
 
     pub(crate) fn dim(&self) -> usize {
@@ -54,28 +77,14 @@ impl Forest {
     /// or `reach` if that is less. Returns how wrong these can be.
     pub(crate) fn estimate(&self, state: &[f64], reach: f64, estimates: &mut [f64]) -> Slack {
         assert_eq!(state.len(), self.dim(), "the state has the wrong dimension");
-        match state.len() {
-            2 => {
-                dispatch!(self.level, simd => self.estimate_fixed::<_, 2>(simd, state, reach, estimates))
-            }
-            3 => {
-                dispatch!(self.level, simd => self.estimate_fixed::<_, 3>(simd, state, reach, estimates))
-            }
-            4 => {
-                dispatch!(self.level, simd => self.estimate_fixed::<_, 4>(simd, state, reach, estimates))
-            }
-            6 => {
-                dispatch!(self.level, simd => self.estimate_fixed::<_, 6>(simd, state, reach, estimates))
-            }
-            8 => {
-                dispatch!(self.level, simd => self.estimate_fixed::<_, 8>(simd, state, reach, estimates))
-            }
-            _ => self.estimate_any(state, reach, estimates),
-        }
+        by_dimension!(state.len(),
+            DIM => dispatch!(self.level, simd => self.estimate_fixed::<_, DIM>(simd, state, reach, estimates)),
+            _ => self.estimate_any(state, reach, estimates)
+        )
     }
 
-    /// The commonest dimensions get code of their own, with no loop over the axes. Narrow vectors
-    /// do not: for them the loop is a small part of the work, and the code is slow to compile.
+    /// Narrow vectors get no code of their own: for them the loop over the axes is a small part of
+    /// the work, and the code is slow to compile.
     #[inline(always)]
     fn estimate_fixed<S: Simd, const DIM: usize>(
         &self,
@@ -110,7 +119,12 @@ impl Forest {
     }
 
     #[inline(always)]
-    fn search(&self, query: Query<'_, impl Simd, impl Coordinates>, reach: f64, estimates: &mut [f64]) {
+    fn search(
+        &self,
+        query: Query<'_, impl Simd, impl Coordinates>,
+        reach: f64,
+        estimates: &mut [f64],
+    ) {
         let reach = self.frame.encode(reach);
         if self.trees.height == 0 {
             for (tree, estimate) in self.trees.trees.iter().zip(estimates) {

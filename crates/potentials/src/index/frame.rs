@@ -39,7 +39,12 @@ pub(crate) struct Slack {
 
 impl Frame {
     /// The frame of the row-major `states`, of which `distinct` holds each at least once.
-    pub(super) fn new(states: &[f64], distinct: &[f64], dim: usize, covariance: &Covariance) -> Self {
+    pub(super) fn new(
+        states: &[f64],
+        distinct: &[f64],
+        dim: usize,
+        covariance: &Covariance,
+    ) -> Self {
         let centre: Vec<f64> = (0..dim).map(|axis| rough_median(states, dim, axis)).collect();
         let reaches = reaches(distinct, &centre);
         // Even if the data has no extent, the squares of small distances must not underflow.

@@ -1,5 +1,7 @@
 //! Coordinates as they are kept while the trees are built.
 
+use super::frame::Frame;
+
 /// Four coordinates, which any processor handles as one.
 pub(super) type Quad = [f32; 4];
 
@@ -10,11 +12,12 @@ pub(super) struct Points {
 }
 
 impl Points {
-    /// The coordinates that `place` writes for each of the row-major `states`.
-    pub(super) fn new(states: &[f64], dim: usize, place: impl Fn(&[f64], &mut [f32])) -> Self {
+    /// The coordinates of the row-major `states`.
+    #[inline(always)]
+    pub(super) fn new(states: &[f64], dim: usize, frame: &Frame) -> Self {
         let mut values = vec![[0.0; 4]; states.len() / dim * dim.div_ceil(4)];
-        for (state, row) in states.chunks(dim).zip(values.chunks_mut(dim.div_ceil(4))) {
-            place(state, &mut row.as_flattened_mut()[..dim]);
+        for (state, row) in states.chunks_exact(dim).zip(values.chunks_exact_mut(dim.div_ceil(4))) {
+            frame.place(state, &mut row.as_flattened_mut()[..dim]);
         }
         Self { dim, values }
     }

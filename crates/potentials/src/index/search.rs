@@ -149,10 +149,18 @@ impl<S: Simd, C: Coordinates> Query<'_, S, C> {
         let (mut list, mut next, mut count) = (&mut list[..], &mut next[..], 0);
         for level in (1..height + 1).rev() {
             let mut found = 0;
-            for (tree, &Lead { doubt, .. }) in trees.iter().zip(leads).filter(|(tree, _)| tree.height == level) {
+            for (tree, &Lead { doubt, .. }) in
+                trees.iter().zip(leads).filter(|(tree, _)| tree.height == level)
+            {
                 let mut first = blocks[tree.top.start].first;
                 for top in &tops[tree.slot..][..tree.top.len()] {
-                    found += self.list_children(self.load(&top.0), first, level, doubt, &mut next[found..]);
+                    found += self.list_children(
+                        self.load(&top.0),
+                        first,
+                        level,
+                        doubt,
+                        &mut next[found..],
+                    );
                     first += LANES as u32;
                 }
             }
@@ -171,9 +179,18 @@ impl<S: Simd, C: Coordinates> Query<'_, S, C> {
 
     /// Lists the children of a node at `level` that are in `doubt`, and counts them.
     #[inline(always)]
-    fn list_children(self, distances: f32x16<S>, first: u32, level: usize, doubt: Doubt, list: &mut [u32]) -> usize {
+    fn list_children(
+        self,
+        distances: f32x16<S>,
+        first: u32,
+        level: usize,
+        doubt: Doubt,
+        list: &mut [u32],
+    ) -> usize {
         let (children, floor) = (self.lanes() + first, if level == 1 { doubt.floor } else { 0.0 });
-        let kept = distances.simd_ge(floor) & distances.simd_lt(doubt.bound) & children.simd_ne(doubt.probed);
+        let kept = distances.simd_ge(floor)
+            & distances.simd_lt(doubt.bound)
+            & children.simd_ne(doubt.probed);
         children.compress(kept).store_slice(&mut list[..LANES]);
         kept.to_bitmask().count_ones() as usize
     }

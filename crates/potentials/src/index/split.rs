@@ -66,7 +66,8 @@ fn cut(rows: &mut [u32], size: usize, points: &Points, spare: &mut [u32]) -> usi
             Some(rank) => (&mut rows[below..], rank),
             None => (&mut rows[..below], cut),
         };
-        let (lower, first_upper, _) = side.select_nth_unstable_by(rank, |&a, &b| key(a).total_cmp(&key(b)));
+        let (lower, first_upper, _) =
+            side.select_nth_unstable_by(rank, |&a, &b| key(a).total_cmp(&key(b)));
         lower.iter().any(|&row| key(row) == key(*first_upper))
     };
 

@@ -7,6 +7,9 @@ use proptest::test_runner::RngSeed;
 use rand::rngs::Xoshiro256PlusPlus as Generator;
 use rand::{RngExt, SeedableRng};
 
+use super::frame::Frame;
+use super::points::Points;
+use super::split::{divide, join};
 use super::{Index, Neighbour};
 use crate::{Covariance, Potential, Similarity};
 
@@ -206,4 +209,80 @@ fn the_index_is_exact_where_differences_overflow() {
 fn repeats_are_stored_once() {
     let points = [[0.0, 1.0], [0.0, 1.0], [1.0, 0.0]].repeat(1000);
     assert_eq!(Index::new(points.as_flattened(), 2).unwrap().forest.distinct.rows, [0, 2]);
+}
+
+#[test]
+fn trees_of_every_height_are_searched_together() {
+    let rng = &mut Generator::seed_from_u64(2);
+    for (shape, dim) in [(Shape::Cloud, 2), (Shape::Cloud, 8), (Shape::Flags, 27)] {
+        let counts = [2000, 0, 80_000, 30, 9000];
+        let actions: Vec<usize> =
+            (0..).zip(counts).flat_map(|(action, count)| vec![action; count]).collect();
+        let states = shape.draw(actions.len(), dim, rng);
+        let mut similarity =
+            Similarity::new(&states, dim, &actions, 5, &Covariance::scalar(1.0).unwrap()).unwrap();
+        if dim == 2 {
+            let heights = similarity.forest.trees.trees.iter().map(|tree| tree.height);
+            assert_eq!(heights.collect::<Vec<_>>(), [1, 0, 3, 0, 2]);
+        }
+        for query in shape.queries(&states, dim, rng).chunks(dim) {
+            let mut rest = &states[..];
+            let expected = counts.map(|count| {
+                brute_force(rest.split_off(..count * dim).unwrap(), query).squared_distance
+            });
+            for level in levels() {
+                similarity.forest.level = level;
+                // The estimates, since an exact second search would hide a neighbour that they missed.
+                let mut found = [0.0; 5];
+                let slack = similarity.forest.estimate(query, 100.0, &mut found);
+                for (found, expected) in found.into_iter().zip(expected) {
+                    let error = (found - expected.min(100.0)).abs();
+                    assert!(
+                        error <= slack.error(found) || slack.absolute.is_infinite(),
+                        "{level:?}: {found} is not {expected}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn single_precision_is_enough_for_data_that_is_only_far_from_the_origin() {
+    let rng = &mut Generator::seed_from_u64(3);
+    let mut points = Shape::FarFromOrigin.draw(500, 3, rng);
+    points[..3].fill(0.0);
+    let index = Index::new(&points, 3).unwrap();
+    let slack = index.forest.estimate(&points[3..6], 1.0, &mut [0.0]);
+    assert!(slack.absolute < 1e-6 && slack.relative < 1e-6);
+}
+
+#[test]
+fn parts_are_nearly_full_and_compact() {
+    // A shuffled 64 × 64 grid along the last two of six axes.
+    let cells = (0..4096).map(|cell| cell * 1237 % 4096).map(|cell| [cell / 64, cell % 64]);
+    let cells: Vec<[u32; 2]> = cells.collect();
+    let states: Vec<f64> =
+        cells.iter().flat_map(|&[x, y]| [0, 0, 0, 0, x, y]).map(f64::from).collect();
+    let frame = Frame::new(&states, &states, 6, &Covariance::scalar(1.0).unwrap());
+    let mut rows: Vec<u32> = (0..4096).collect();
+    let parts = divide(&mut rows, 32, &Points::new(&states, 6, &frame));
+    let side = |rows: &[u32]| {
+        let along = |axis: usize| {
+            let values = || rows.iter().map(|&row| cells[row as usize][axis]);
+            values().max().unwrap() - values().min().unwrap() + 1
+        };
+        along(0).max(along(1))
+    };
+    assert!(parts.len() <= 128 * 5 / 4, "{}", parts.len());
+    assert!(
+        parts.iter().all(|part| part.items.len() <= 32 && side(&rows[part.items.clone()]) <= 14)
+    );
+
+    let joined = join(&parts, 16);
+    assert!(joined.len() <= 20, "{}", joined.len());
+    for group in joined {
+        let (first, last) = (&parts[group.items.start], &parts[group.items.end - 1]);
+        assert!(side(&rows[first.items.start..last.items.end]) <= 36);
+    }
 }

@@ -94,8 +94,12 @@ impl Trees {
     /// Adds a tree of these `rows`, and lists the blocks that it needs with its number.
     fn plan(&mut self, points: &Points, rows: Range<usize>, plan: &mut Vec<(u32, Contents)>) {
         let tree = self.trees.len() as u32;
-        let within = |all: &Range<usize>, part: &Part| all.start + part.items.start..all.start + part.items.end;
-        let chunks = |all: Range<usize>, size| all.clone().step_by(size).map(move |first| first..all.end.min(first + size));
+        let within = |all: &Range<usize>, part: &Part| {
+            all.start + part.items.start..all.start + part.items.end
+        };
+        let chunks = |all: Range<usize>, size| {
+            all.clone().step_by(size).map(move |first| first..all.end.min(first + size))
+        };
         let mut add_level = |blocks: &mut dyn Iterator<Item = Contents>| {
             let start = plan.len();
             plan.extend(blocks.map(|contents| (tree, contents)));
@@ -106,7 +110,8 @@ impl Trees {
             return self.trees.push(Tree { top, height: 0, slot: self.tops });
         }
         let mut parts = divide(&mut self.rows[rows.clone()], LEAF, points);
-        let mut level = add_level(&mut parts.iter().map(|part| Contents::Points(within(&rows, part))));
+        let mut level =
+            add_level(&mut parts.iter().map(|part| Contents::Points(within(&rows, part))));
         let mut height = 1;
         while level.len() > TOP {
             parts = join(&parts, LANES);
@@ -121,7 +126,13 @@ impl Trees {
     }
 
     /// Lays out a block, and adds its box to those of the earlier ones.
-    fn add_block(&mut self, points: &Points, tree: u32, contents: Contents, boxes: &mut Vec<Sides>) {
+    fn add_block(
+        &mut self,
+        points: &Points,
+        tree: u32,
+        contents: Contents,
+        boxes: &mut Vec<Sides>,
+    ) {
         let mut off_centre = 0;
         for quad in 0..points.quads() {
             // Unused lanes are infinitely far from every query.
@@ -140,13 +151,15 @@ impl Trees {
                         let [lower, upper] = boxes[child * points.quads() + quad];
                         (slots[lane], slots[LANES + lane]) = (lower, upper);
                         sides = enclose(sides, [lower, upper]);
-                        is_off_centre = from_fn(|k| is_off_centre[k] | (lower[k] > 0.0) | (upper[k] < 0.0));
+                        is_off_centre =
+                            from_fn(|k| is_off_centre[k] | (lower[k] > 0.0) | (upper[k] < 0.0));
                     }
                 }
             }
             boxes.push(sides);
             off_centre |= axis_bits(is_off_centre.into_iter()).unbounded_shl(4 * quad as u32);
-            let axis = |k: usize| Axis(from_fn(|half| from_fn(|lane| slots[half * LANES + lane][k])));
+            let axis =
+                |k: usize| Axis(from_fn(|half| from_fn(|lane| slots[half * LANES + lane][k])));
             self.axes.extend((0..(points.dim - 4 * quad).min(4)).map(axis));
         }
         let (Contents::Points(items) | Contents::Boxes(items)) = contents;

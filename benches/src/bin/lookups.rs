@@ -11,7 +11,6 @@ use anyhow::Context;
 use demoshape_benches::peers::{BruteForce, Setting};
 use demoshape_benches::timing::{fastest_kiddo, look_up, quickest};
 use demoshape_benches::workload::Workload;
-use demoshape_potentials::Potential;
 use serde_json::{Value, json};
 
 const USAGE: &str = "usage: lookups DIRECTORY ROUNDS [CSV]...";

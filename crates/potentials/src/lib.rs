@@ -3,6 +3,7 @@
 mod advice;
 mod covariance;
 mod error;
+mod fitted;
 mod goal;
 mod index;
 mod metric;
@@ -15,6 +16,7 @@ mod states;
 pub use advice::Advice;
 pub use covariance::Covariance;
 pub use error::Error;
+pub use fitted::{FittedValue, Reading, Walk};
 pub use goal::GoalDistance;
 pub use index::{Index, Neighbour};
 pub use metric::Metric;

@@ -213,6 +213,20 @@ impl Demonstrations {
         Self { inner: self.inner.states_only(), first_action: 0 }
     }
 
+    /// The same episodes with `map(states)` in place of all their states, which come as rows.
+    fn _with_states(&self, map: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let (all, state_dim) = (self.inner.states(), self.state_dim());
+        let rows = PyArray1::from_slice(map.py(), all).reshape([all.len() / state_dim, state_dim])?;
+        let (mapped, new_dim) = arrays::states(&map.call1((rows,))?)?;
+        let mut left = mapped.as_slice()?;
+        let episodes = self.inner.episodes().map(|episode| Episode {
+            states: left.split_off(..episode.states.len() / state_dim * new_dim).unwrap_or(&[]),
+            ..episode
+        });
+        let inner = inner::Demonstrations::from_episodes(new_dim, episodes);
+        Ok(Self { inner: inner.map_err(file_error)?, ..*self })
+    }
+
     /// Writes a `.csv` or `.demo` file, whole or not at all.
     #[pyo3(signature = (path, *, overwrite=false))]
     fn save(&self, py: Python<'_>, path: PathBuf, overwrite: bool) -> PyResult<()> {

@@ -32,7 +32,7 @@ mod _native {
         experiment::Experiment,
         inspection::{Inspection, inspect, load},
         observation::{flatten, sorted_keys},
-        potentials::{GoalDistance, Potential, Progress, Similarity},
+        potentials::{FittedValue, GoalDistance, Potential, Similarity},
         shaping::Shaper,
         task::Task,
     };

@@ -5,7 +5,7 @@ use demoshape::{Dimension, Kind};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDyn};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyTuple};
+use pyo3::types::{PyDict, PyInt, PyString, PyTuple};
 
 use crate::arrays::numbers;
 use crate::error::invalid;
@@ -21,7 +21,7 @@ pub(crate) fn sorted_keys<'py>(parts: &Bound<'py, PyDict>) -> Vec<Bound<'py, PyA
     keys
 }
 
-/// Calls `visit` with each number or array inside tuples and dicts.
+/// Calls `visit` with each number or array inside tuples and dicts. Parts that are text are left out.
 fn leaves(
     observation: &Bound<'_, PyAny>,
     depth: usize,
@@ -34,6 +34,8 @@ fn leaves(
     } else if let Ok(parts) = observation.cast::<PyDict>() {
         let mut keys = sorted_keys(parts).into_iter();
         keys.try_for_each(|key| leaves(&observation.get_item(key)?, depth + 1, visit))
+    } else if depth > 0 && observation.is_instance_of::<PyString>() {
+        Ok(())
     } else {
         visit(observation)
     }
@@ -54,6 +56,7 @@ fn append(leaf: &Bound<'_, PyAny>, values: &mut Vec<f64>) -> PyResult<()> {
     if append_as::<f32>(leaf, values, f64::from)
         || append_as::<f64>(leaf, values, |value| value)
         || append_as::<i64>(leaf, values, |value| value as f64)
+        || append_as::<u8>(leaf, values, f64::from)
     {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use demoshape::experiments::fixed_potential;
+use demoshape::experiments::Unrecorded;
 use demoshape::potentials::{self as inner, Covariance, Metric};
 use numpy::prelude::*;
 use pyo3::IntoPyObjectExt;
@@ -197,22 +197,34 @@ impl GoalDistance {
     }
 }
 
-/// The state potential that `ShapeReward` makes from demonstrations.
+/// The state potential that `ShapeReward` fits to demonstrations.
 #[pyclass(frozen, extends = Potential, module = "demoshape._native")]
-pub(crate) struct Progress;
+pub(crate) struct FittedValue {
+    /// The share of a constant's error that the fit explains on held-out episodes.
+    #[pyo3(get)]
+    skill: f64,
+    /// Whether it is 0 everywhere.
+    #[pyo3(get)]
+    is_flat: bool,
+}
 
 #[pymethods]
-impl Progress {
+impl FittedValue {
+    /// `assumed` is the reward of a step, and of one that terminates, if `demos` have none.
     #[new]
     fn new(
         demos: &Bound<'_, Demonstrations>,
         axes: Vec<Axis>,
         gamma: f64,
+        assumed: [f64; 2],
+        horizon: Option<usize>,
     ) -> PyResult<PyClassInitializer<Self>> {
         let (held, dimensions) = (&demos.get().inner, dimensions(axes.clone()));
-        let make =
-            || fixed_potential(held, &dimensions, gamma).map_err(|it| experiment_error(it.into()));
-        let potential = released(demos.py(), make)?;
-        Ok(Potential::new(demos.py(), potential, true, (demos, axes, gamma))?.add_subclass(Self))
+        let unrecorded = Unrecorded { step_reward: assumed[0], last_reward: assumed[1], horizon };
+        let make = || unrecorded.potential(held, &dimensions, gamma).map_err(experiment_error);
+        let fitted = released(demos.py(), make)?;
+        let facts = Self { skill: fitted.skill(), is_flat: fitted.is_flat() };
+        let arguments = (demos, axes, gamma, assumed, horizon);
+        Ok(Potential::new(demos.py(), fitted, true, arguments)?.add_subclass(facts))
     }
 }

@@ -23,6 +23,8 @@ type Currents = Vec<Option<f64>>;
 pub(crate) struct Shaper {
     potential: Py<Potential>,
     discount: Discount,
+    /// Whether the learner counts on what would have followed a truncation.
+    bootstraps: bool,
     currents: Currents,
     state: Vec<f64>,
 }
@@ -50,6 +52,7 @@ impl Shaper {
     fn advance(&mut self, environment: usize, next: f64, status: Status) -> f64 {
         let to = match status {
             Status::Terminated => Successor::Terminal,
+            Status::Truncated if !self.bootstraps => Successor::Terminal,
             _ => Successor::Potential(next),
         };
         let current = (!status.ends_episode()).then_some(next);
@@ -61,7 +64,7 @@ impl Shaper {
 #[pymethods]
 impl Shaper {
     #[new]
-    fn new(potential: Py<Potential>, gamma: f64, currents: Currents) -> PyResult<Self> {
+    fn new(potential: Py<Potential>, gamma: f64, bootstraps: bool, currents: Currents) -> PyResult<Self> {
         if !potential.get().is_of_states {
             return Err(PyTypeError::new_err(
                 "a wrapper takes a state potential only: a state-action bonus changes the optimal \
@@ -72,11 +75,11 @@ impl Shaper {
             return Err(invalid!("there are no environments"));
         }
         let discount = Discount::new(gamma).map_err(value_error)?;
-        Ok(Self { potential, discount, currents, state: Vec::new() })
+        Ok(Self { potential, discount, bootstraps, currents, state: Vec::new() })
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> (Py<Potential>, f64, Currents) {
-        (self.potential.clone_ref(py), self.discount.get(), self.currents.clone())
+    fn __getnewargs__(&self, py: Python<'_>) -> (Py<Potential>, f64, bool, Currents) {
+        (self.potential.clone_ref(py), self.discount.get(), self.bootstraps, self.currents.clone())
     }
 
     fn reset(&mut self, observation: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -84,12 +87,13 @@ impl Shaper {
         Ok(())
     }
 
-    /// What `step` returned, with the bonus added.
-    fn step<'py>(&mut self, result: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyTuple>> {
+    /// What `step` returned, with the bonus added. Φ is of the observation's `features`, if given.
+    fn step<'py>(&mut self, result: &Bound<'py, PyAny>, features: Option<&Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyTuple>> {
         let py = result.py();
         let ([observation, reward, terminated, truncated, info], step) = read_step(result)?;
-        let next = match step.status {
-            Status::Terminated => 0.0,
+        let next = match (step.status, features) {
+            (Status::Terminated, _) => 0.0,
+            (_, Some(features)) => self.of_observation(&features.call1((&observation,))?)?,
             _ => self.of_observation(&observation)?,
         };
         let bonus = self.advance(0, next, step.status);

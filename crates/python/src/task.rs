@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use demoshape::environments::{Branch, Mdp};
-use demoshape::{Config, Dimension, Kind, Spec};
+use demoshape::{Config, Dimension, Environment, Kind, Rng, Spec, Status};
 use pyo3::prelude::*;
 
-use crate::error::{experiment_error, value_error};
+use crate::error::{experiment_error, invalid, value_error};
 use crate::gymnasium::{Description, Gymnasium};
 use crate::watch::Watch;
 
@@ -110,6 +110,16 @@ impl Task {
     #[getter]
     fn horizon(&self) -> usize {
         self.spec.horizon()
+    }
+
+    /// The next state, the reward and whether it terminates, if the dynamics are known.
+    fn step(&self, state: Vec<f64>, action: usize) -> PyResult<(Vec<f64>, f64, bool)> {
+        if state.len() != self.spec.state_dim() || action >= self.spec.actions() {
+            return Err(invalid!("{} has no such state or action", self.spec.name()));
+        }
+        let mut next = state.clone();
+        let step = self.description().step(&state, action, &mut Rng::new(0), &mut next);
+        Ok((next, step.reward, step.status == Status::Terminated))
     }
 
     /// The best possible mean return, if the task is finite.

@@ -2,6 +2,7 @@
 
 mod advice;
 mod errors;
+mod fitted;
 mod lookups;
 mod progress;
 mod shaping;

@@ -4,7 +4,7 @@ from demoshape import _environments, _native
 from demoshape._agents import Agent, train
 from demoshape._audit import Audit, Witness, audit
 from demoshape._comparison import Comparison, compare
-from demoshape._demonstrations import DemonstrationWarning, inspect, load, record
+from demoshape._demonstrations import inspect, load, record
 from demoshape._native import (
     Demonstrations,
     GoalDistance,
@@ -13,6 +13,7 @@ from demoshape._native import (
     Similarity,
     flatten,
 )
+from demoshape._warnings import DemonstrationWarning
 from demoshape._wrappers import ShapeReward, VectorShapeReward
 
 __all__ = [

@@ -11,6 +11,7 @@ import cloudpickle
 from demoshape import _native
 from demoshape._demonstrations import DemosLike, PathLike
 from demoshape._experiments import Plan, bar, prepare
+from demoshape._features import Function
 from demoshape._settings import encode
 from demoshape._tasks import TaskLike
 
@@ -60,6 +61,7 @@ def compare(
     until_solved: bool | None = None,
     horizon: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    features: Function | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Comparison:
@@ -76,7 +78,7 @@ def compare(
         )
     named = {"methods": methods, "seeds": seeds, "steps": steps, "target": target, "seed": seed}
     chosen = encode(settings) + encode({**named, "until_solved": until_solved})
-    plan, experiment = prepare(task, demos, chosen, horizon, copies=True)
+    plan, experiment = prepare(task, demos, chosen, horizon, features, compares=True)
     jobs = experiment.jobs()
     if not jobs:
         raise ValueError("methods is empty: name at least one")

@@ -1,10 +1,13 @@
 """What is known of an environment's dynamics. It serves checks and measurement, never a learner."""
 
+import copy
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces, wrappers
+from gymnasium.envs.classic_control import AcrobotEnv, CartPoleEnv, MountainCarEnv
 
 from demoshape import _native
 from demoshape._environments import BuiltinEnv
@@ -30,7 +33,28 @@ _HARMLESS = (
 )
 
 # Gymnasium's tasks that ours match step for step.
-_TWINS = {"Acrobot-v1": "acrobot", "CartPole-v1": "cartpole", "MountainCar-v0": "mountaincar"}
+_TWINS: dict[type, str] = {
+    AcrobotEnv: "acrobot",
+    CartPoleEnv: "cartpole",
+    MountainCarEnv: "mountaincar",
+}
+
+# Their attributes that say nothing of their dynamics.
+_PASSING = {
+    *("state", "steps_beyond_terminated", "_np_random", "_np_random_seed"),
+    *("spec", "metadata", "observation_space", "action_space"),
+    *("render_mode", "screen", "surf", "clock", "isopen"),
+}
+
+# Steps that hand on the reward as it is. Monitor is Stable-Baselines3's.
+_KEEP_REWARDS = {
+    f"{name}.step"
+    for name in [
+        *("Wrapper", "ObservationWrapper", "ActionWrapper", "FrameStackObservation"),
+        *("TimeAwareObservation", "RecordVideo", "RenderCollection", "HumanRendering", "Monitor"),
+        *(wrapper.__name__ for wrapper in _HARMLESS),
+    ]
+}
 
 
 def _layers(env: Any) -> Iterator[Any]:
@@ -52,6 +76,9 @@ def obstacle(env: Env) -> str | None:
     for layer in _layers(env):
         if type(layer) not in _HARMLESS:
             return f"the wrapper {type(layer).__name__}"
+    for layer in [*_layers(env), env.unwrapped]:
+        if replaced := {"reset", "step"} & set(vars(layer)):
+            return f"the replaced method {min(replaced)}"
     return "a fickle passenger" if getattr(env.unwrapped, "fickle_passenger", False) else None
 
 
@@ -60,16 +87,63 @@ def twin(env: Env) -> _native.Task | None:
     bare = env.unwrapped
     if obstacle(env):
         return None
-    if isinstance(bare, BuiltinEnv):
+    if type(bare) is BuiltinEnv:
         return bare.task
-    if bare.spec and bare.spec.id in _TWINS and set(bare.spec.kwargs) <= {"render_mode"}:
-        return _native.Task.builtin([("task.name", _TWINS[bare.spec.id])])
-    return None
+    name = _TWINS.get(type(bare))
+    if name is None or _constants(bare) != _constants(type(bare)()):
+        return None
+    task = _native.Task.builtin([("task.name", name)])
+    # The class itself may have been edited, or be of another version.
+    for state, action, outcome in _trial(bare):
+        expected = task.step(state.tolist(), action)
+        if outcome[1:] != expected[1:] or not np.allclose(outcome[0], expected[0], 1e-4, 1e-5):
+            return None
+    return task
 
 
-def is_toy_text(env: Env) -> bool:
-    """Whether it is a class whose steps are known to follow its table. A subclass may not."""
-    return type(env.unwrapped).__module__.startswith("gymnasium.envs.toy_text.")
+def _constants(bare: Env) -> dict[str, str]:
+    return {name: repr(value) for name, value in vars(bare).items() if name not in _PASSING}
+
+
+def _trial(bare: Env) -> Iterator[tuple[Any, int, tuple[Any, float, bool]]]:
+    """Random steps of a copy of one of Gymnasium's own small tasks."""
+    twin, rng = copy.copy(bare), np.random.default_rng(0)
+    twin.render_mode, state = None, None
+    for _ in range(100):
+        if state is None:
+            state = twin.reset(seed=int(rng.integers(2**31)))[0]
+        action = int(rng.integers(cast(spaces.Discrete, twin.action_space).n))
+        following, reward, terminated, _, _ = twin.step(action)
+        yield state, action, (following, float(reward), bool(terminated))
+        state = None if terminated else following
+
+
+def checked_table(env: Env) -> Table | None:
+    """The table of one of Gymnasium's toy-text tasks, if its steps follow it."""
+    if not type(env.unwrapped).__module__.startswith("gymnasium.envs.toy_text."):
+        return None
+    if found := table(env):
+        for state, action, outcome in _trial(env.unwrapped):
+            if outcome not in [branch[1:] for branch in found[0][state][action] if branch[0] > 0]:
+                return None
+    return found
+
+
+def threshold(env: Env, limit: int) -> tuple[float | None, str | None]:
+    """The reward threshold, and what it does not allow for, if `limit` is the horizon."""
+    made = env.unwrapped.spec
+    if made is None or made.reward_threshold is None:
+        return None, None
+    registered = gymnasium.registry.get(made.id, made)
+    if registered.max_episode_steps not in (None, limit):
+        return made.reward_threshold, f"a limit of {limit} steps"
+    for key, value in made.kwargs.items():
+        if "reward" in key and repr(value) != repr(registered.kwargs.get(key, False)):
+            return made.reward_threshold, f"the option {key}"
+    for layer in _layers(env):
+        if type(layer).step.__qualname__ not in _KEEP_REWARDS:
+            return made.reward_threshold, f"the wrapper {type(layer).__name__}"
+    return made.reward_threshold, None
 
 
 def table(env: Env) -> Table | None:

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from demoshape import _native, _tasks
-from demoshape._demonstrations import DemosLike, checked, warn
+from demoshape import _dynamics, _native, _tasks
+from demoshape._demonstrations import DemosLike, checked
 from demoshape._dynamics import Env
+from demoshape._features import Function
 from demoshape._settings import Settings
-from demoshape._tasks import Runnable, TaskLike
+from demoshape._tasks import Source, TaskLike
+from demoshape._warnings import warn
 
 # These say where demonstrations come from, which `demos` has settled.
 _SOURCES = {"demo.paths", "demo.actions", "demo.columns", "demo.by", "demo.episodes"}
@@ -19,16 +21,12 @@ _SOURCES = {"demo.paths", "demo.actions", "demo.columns", "demo.by", "demo.episo
 class Plan:
     """All that fixes an experiment. It can be pickled."""
 
-    make: Callable[[], Env] | None
-    horizon: int | None
+    source: Source | None
     demos: _native.Demonstrations | None
     settings: Settings
 
     def experiment(self, *overrides: tuple[str, str]) -> _native.Experiment:
-        if self.make is None:
-            task = _native.Task.builtin(self.settings)
-        else:
-            task = Runnable.of(self.make, self.horizon).task
+        task = self.source.task() if self.source else _native.Task.builtin(self.settings)
         return _native.Experiment(task, self.demos, [*self.settings, *overrides])
 
 
@@ -37,36 +35,47 @@ def prepare(
     demos: DemosLike | None,
     settings: Settings,
     horizon: int | None,
+    features: Function | None,
     *,
-    copies: bool,
+    compares: bool,
 ) -> tuple[Plan, _native.Experiment]:
-    """`copies` says that several environments will be in use at once."""
+    """A comparison has a target, and several environments in use at once."""
     for key, _ in settings:
         if demos is not None and key in _SOURCES:
             raise ValueError(f"{key} does not apply when demos are given\nhelp: see demoshape.load")
     if _tasks.is_builtin(task):
-        if horizon is not None:
-            raise ValueError("a built-in task has a horizon of its own")
-        make, settings = None, [*settings, ("task.name", str(task))]
+        _tasks.refuse_changes(task, horizon, features)
+        settings = [*settings, ("task.name", str(task))]
         resolved = _native.Task.builtin(settings)
         held = None if demos is None else checked(demos, resolved)
-    else:
-        _tasks.refuse_task_settings(settings)
-        make = _tasks.maker(task, copies=copies)
-        runnable = Runnable.of(make, horizon, copies=copies)
+        return Plan(None, held, settings), _native.Experiment(resolved, held, settings)
+
+    _tasks.refuse_task_settings(settings)
+    source = Source(_tasks.maker(task, copies=compares), horizon, features)
+    with source.open() as (env, seen, resolved):
+        _tasks.refuse_continuous(env)
+        _tasks.note_texts(env, seen)
         if demos is None:
             raise TypeError("a Gymnasium task needs demos\nhelp: see demoshape.load and record")
-        resolved, held = runnable.task, checked(demos, runnable.task)
-        settings = _target(runnable) + settings
-        if not runnable.states_horizon and held.steps > held.episodes * resolved.horizon:
+        if compares:
+            _tasks.refuse_shared(env, source.make)
+            if all(key != "target" for key, _ in settings):
+                settings = _target(env, resolved) + settings
+        held = checked(demos, env if seen else resolved, seen)
+        is_stated = horizon is not None or _dynamics.horizon(env) is not None
+        if not is_stated and held.steps > held.episodes * resolved.horizon:
             warn(f"episodes are cut at {resolved.horizon} steps, but these are longer: set horizon")
-    return Plan(make, horizon, held, settings), _native.Experiment(resolved, held, settings)
+    return Plan(source, held, settings), _native.Experiment(resolved, held, settings)
 
 
-def _target(runnable: Runnable) -> Settings:
+def _target(env: Env, task: _native.Task) -> Settings:
     """The reward threshold, unless no policy can reach it, as on Taxi. Then the optimum serves."""
-    threshold, optimum = runnable.threshold, runnable.task.optimum()
-    if threshold is None or (optimum is not None and optimum < threshold):
+    (threshold, change), optimum = _dynamics.threshold(env, task.horizon), task.optimum()
+    if threshold is None or (optimum is not None and (change or optimum < threshold)):
+        return []
+    if change:
+        message = f"the reward threshold of {threshold:g} does not allow for {change}"
+        warn(f"{message}, so there is no target: pass target=", UserWarning)
         return []
     return [("target", repr(float(threshold)))]
 

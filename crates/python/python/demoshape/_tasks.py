@@ -1,18 +1,25 @@
 """Whatever a user calls a task: a name, an id, an environment or a function that makes one."""
 
+from __future__ import annotations
+
 import copy
-from collections.abc import Callable
-from contextlib import closing
+import json
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.utils import EzPickle
 from gymnasium.vector import VectorEnv
 
 from demoshape import _dynamics, _native, _spaces
 from demoshape._dynamics import Env
+from demoshape._environments import BuiltinEnv
+from demoshape._features import Features, Function, featured
 from demoshape._settings import Settings, whole
+from demoshape._warnings import warn
 
 TaskLike = str | EnvSpec | Env | Callable[[], Env]
 
@@ -45,6 +52,12 @@ def maker(task: TaskLike, *, copies: bool = False) -> Callable[[], Env]:
 
 
 def _copy(env: Env) -> Env:
+    bare = env.unwrapped
+    if not isinstance(bare, BuiltinEnv) and isinstance(bare, EzPickle):
+        raise TypeError(
+            f"a copy of a {type(bare).__name__} is made anew from its constructor's arguments, "
+            "and loses any later change\nhelp: pass its id, or a function that makes one"
+        )
     try:
         return copy.deepcopy(env)
     except TypeError as error:
@@ -58,23 +71,23 @@ def describe(
     make: Callable[[], Env] | None = None,
     horizon: int | None = None,
     *,
+    features: Features | None = None,
     trusts_table: bool = False,
 ) -> _native.Task:
     """What Rust needs to know of `env`. Without `make`, it can be checked against but not run."""
+    observations, actions = _spaces.sides(env)
     table = twin = None
-    if isinstance(env, VectorEnv):
-        observations, actions = env.single_observation_space, env.single_action_space
+    if features:
+        observations = features.space
+        make = make and partial(featured, make, features.function, features.space)
     elif isinstance(env, gymnasium.Env):
-        observations, actions = env.observation_space, env.action_space
-        table = _dynamics.table(env) if trusts_table or _dynamics.is_toy_text(env) else None
+        table = _dynamics.table(env) if trusts_table else _dynamics.checked_table(env)
         twin = _dynamics.twin(env)
-    else:
-        raise TypeError(f"a Gymnasium environment is needed, not a {type(env).__name__}")
     stated = _dynamics.horizon(env)
     limits = [whole("horizon", limit, 1) for limit in (horizon, stated) if limit is not None]
     return _native.Task.gymnasium(
         make,
-        env.spec.id if env.spec else type(env.unwrapped).__name__,
+        env.unwrapped.spec.id if env.unwrapped.spec else type(env.unwrapped).__name__,
         _spaces.axes(observations),
         _spaces.actions(actions),
         min(limits, default=DEFAULT_HORIZON),
@@ -83,13 +96,35 @@ def describe(
     )
 
 
+def note_texts(env: Env | VectorEnv, features: object) -> None:
+    if not features and (texts := _spaces.texts(_spaces.sides(env)[0])):
+        message = f"the observation's {', '.join(texts)} is text, and is left out"
+        warn(f"{message}: if it matters, pass features=", UserWarning)
+
+
+def opened(task: TaskLike, settings: Settings) -> closing[Env]:
+    """An environment of any task, for the length of a `with`."""
+    if is_builtin(task):
+        own = {key.removeprefix("task."): json.loads(value) for key, value in settings}
+        return closing(BuiltinEnv(str(task).strip().lower(), **own))
+    refuse_task_settings(settings)
+    return closing(maker(task)())
+
+
 def resolve(task: TaskLike, settings: Settings) -> _native.Task:
     """A task to check demonstrations against."""
     if is_builtin(task):
         return _native.Task.builtin([*settings, ("task.name", str(task))])
-    refuse_task_settings(settings)
-    with closing(maker(task)()) as env:
+    with opened(task, settings) as env:
         return describe(env)
+
+
+def refuse_changes(task: TaskLike, horizon: int | None, features: Function | None) -> None:
+    """A built-in task runs in Rust, as it is."""
+    if horizon is not None:
+        raise ValueError("a built-in task has a horizon of its own")
+    if features is not None:
+        raise ValueError(f"a built-in task takes no features\nhelp: use demoshape/{task}-v0")
 
 
 def refuse_task_settings(settings: Settings) -> None:
@@ -102,34 +137,38 @@ def refuse_task_settings(settings: Settings) -> None:
 
 
 @dataclass(frozen=True)
-class Runnable:
-    """A Gymnasium task with discrete actions."""
+class Source:
+    """All that fixes a Gymnasium task. It can be pickled."""
 
-    task: _native.Task
-    threshold: float | None
-    states_horizon: bool
+    make: Callable[[], Env]
+    horizon: int | None = None
+    features: Function | None = None
 
-    @staticmethod
-    def of(make: Callable[[], Env], horizon: int | None, *, copies: bool = False) -> "Runnable":
-        env = make()
+    @contextmanager
+    def open(self) -> Iterator[tuple[Env, Features | None, _native.Task]]:
+        """One of its environments, its features, and the task to run."""
+        env = self.make()
         if not isinstance(env, gymnasium.Env):
             raise TypeError(f"a single Gymnasium environment is needed, not a {type(env).__name__}")
         with closing(env):
-            if _spaces.actions(env.action_space) is None:
-                raise TypeError(
-                    f"the action space is {env.action_space}, but our learner needs Discrete\n"
-                    "help: ShapeReward serves any action space, with a learner of your own"
-                )
-            if copies:
-                _refuse_shared(env, make)
-            return Runnable(
-                describe(env, make, horizon),
-                env.spec.reward_threshold if env.spec else None,
-                horizon is not None or _dynamics.horizon(env) is not None,
-            )
+            features = None if self.features is None else Features(self.features, env)
+            yield env, features, describe(env, self.make, self.horizon, features=features)
+
+    def task(self) -> _native.Task:
+        with self.open() as (env, _, task):
+            refuse_continuous(env)
+            return task
 
 
-def _refuse_shared(env: Env, make: Callable[[], Env]) -> None:
+def refuse_continuous(env: Env) -> None:
+    if _spaces.actions(env.action_space) is None:
+        raise TypeError(
+            f"the action space is {env.action_space}, but our learners need Discrete\n"
+            "help: ShapeReward and compare(learner=...) serve any, with a learner of your own"
+        )
+
+
+def refuse_shared(env: Env, make: Callable[[], Env]) -> None:
     """Evaluating on the environment that is being trained on would spoil both."""
     with closing(make()) as other:
         if other.unwrapped is env.unwrapped:

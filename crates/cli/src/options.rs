@@ -11,7 +11,10 @@ use demoshape::{Config, Experiment};
 use crate::output::say_findings;
 
 pub(crate) fn task_help() -> String {
-    format!("An experiment file (.toml), or one of {}", Builtin::NAMES.join(", "))
+    format!(
+        "An experiment file (.toml), a Gymnasium id if pip installed this command, or one of {}",
+        Builtin::NAMES.join(", ")
+    )
 }
 
 pub(crate) fn method_help(what: &str) -> String {

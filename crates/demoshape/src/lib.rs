@@ -1,11 +1,11 @@
 #![doc = include_str!("../README.md")]
 
-pub use demoshape_agents::{self as agents, Greedy, Recipe, fixed_potential};
+pub use demoshape_agents::{self as agents, Greedy, Recipe};
 pub use demoshape_audit as audit;
 pub use demoshape_core::*;
 pub use demoshape_demonstrations::{self as demonstrations, Demonstrations, load, record};
 pub use demoshape_environments as environments;
-pub use demoshape_experiments::{Config, Experiment, Monitor, Task};
+pub use demoshape_experiments::{Config, Experiment, Monitor, Task, fixed_potential};
 pub use demoshape_potentials::{self as potentials, Potential};
 
 /// Comparisons over many seeds, and what is made of them.

@@ -76,12 +76,15 @@ impl Task {
     /// filled in. A map is read into it, so that it depends on no map file.
     pub fn from_config(mut config: Config) -> Result<(Self, Config)> {
         let typed = config.task.name.as_deref();
-        let typed =
-            typed.ok_or_else(|| Error::Config("no task is named\nhelp: set task.name".into()))?;
-        let name = *Builtin::NAMES
-            .iter()
-            .find(|name| name.eq_ignore_ascii_case(typed.trim()))
-            .ok_or_else(|| Error::unknown("task", typed, Builtin::NAMES))?;
+        let typed = typed.ok_or_else(|| {
+            Error::Config(
+                "no task is named\nhelp: set task.name; if Python wrote these settings for a task \
+                 or learner of your own, rerun them with demoshape.compare(task, settings=FILE)"
+                    .into(),
+            )
+        })?;
+        let name = Builtin::NAMES.iter().find(|name| name.eq_ignore_ascii_case(typed.trim()));
+        let Some(&name) = name else { return Self::from_source(config) };
         config.task.name = Some(name.into());
         check_keys(name, &config.task)?;
 
@@ -141,6 +144,8 @@ fn check_keys(name: &str, task: &TaskConfig) -> Result<()> {
         ("map", task.map.is_some(), is_plain_grid),
         ("maze", task.maze.is_some(), is_plain_grid),
         ("slip", task.slip.is_some(), is_plain_grid),
+        ("horizon", task.horizon.is_some(), false),
+        ("features", task.features.is_some(), false),
     ] {
         if is_set && !applies {
             return Err(Error::Config(format!("task.{key} does not apply to {name}")));

@@ -74,7 +74,7 @@ settings! {
 }
 
 settings! {
-    /// A built-in task.
+    /// A task that has a name.
     TaskConfig {
         /// Its name.
         name: String,
@@ -86,6 +86,10 @@ settings! {
         maze: u64,
         /// The chance that a move in a gridworld goes astray.
         slip: f64,
+        /// The most steps in an episode of a Gymnasium task.
+        horizon: usize,
+        /// The name of the Python function that made states of a Gymnasium task's observations.
+        features: String,
     }
 }
 

@@ -301,6 +301,15 @@ fn gather(task: &Task, config: &Config) -> Result<(Demonstrations, Vec<Finding>)
             findings,
         ));
     }
+    if paths.is_empty() && task.builtin().is_none() && *demo == Default::default() {
+        return Ok((Demonstrations::none(task.spec().state_dim()), findings));
+    }
+    if paths.is_empty() && task.builtin().is_none() {
+        return Err(Error::Config(format!(
+            "{} has no demonstration of its own\nhelp: name a file with --demo",
+            task.spec().name()
+        )));
+    }
     if demo.by.is_some() || demo.episodes.is_some() {
         return Err(Error::Config(
             "demo.by and demo.episodes describe a recording, but demo.paths names files".into(),
@@ -310,7 +319,7 @@ fn gather(task: &Task, config: &Config) -> Result<(Demonstrations, Vec<Finding>)
     let options = Options { actions: demo.actions.clone(), columns };
     let mut parts = Vec::new();
     for path in paths {
-        let inspection = inspect(path, &options, Some(&mut *task.environment()))?;
+        let inspection = inspect(path, &options, Some(&mut *task.environment_for_checks()))?;
         let place = |finding: Finding| Finding {
             message: format!("{}: {}", path.display(), finding.message),
             ..finding

@@ -64,7 +64,8 @@ impl Unrecorded {
         let episodes = demonstrations.episodes();
         let episodes = episodes.filter(|it| it.rewards.is_some() == demonstrations.has_rewards());
         let parts: Vec<_> = episodes.map(|it| self.completed(it, state_dim, horizon)).collect();
-        let walks: Vec<_> = parts.iter().map(|(states, rewards)| Walk { states, rewards }).collect();
+        let walks: Vec<_> =
+            parts.iter().map(|(states, rewards)| Walk { states, rewards }).collect();
         let reading = |dimension: &Dimension| match dimension.kind {
             Kind::Real | Kind::Integer => Reading::Amount,
             Kind::Label => Reading::Label,

@@ -85,6 +85,11 @@ impl Agent {
         (agent.method().name(), agent.steps(), agent.episodes(), agent.note())
     }
 
+    /// The name of the function that made its states, if one did.
+    fn features(&self) -> Option<String> {
+        self.lock().config().task.features.clone()
+    }
+
     fn predict(&self, observation: &Bound<'_, PyAny>, time: Option<usize>) -> PyResult<i64> {
         let mut state = Vec::new();
         observation::read(observation, self.spec.state_dim(), &mut state)?;

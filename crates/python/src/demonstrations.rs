@@ -216,7 +216,8 @@ impl Demonstrations {
     /// The same episodes with `map(states)` in place of all their states, which come as rows.
     fn _with_states(&self, map: &Bound<'_, PyAny>) -> PyResult<Self> {
         let (all, state_dim) = (self.inner.states(), self.state_dim());
-        let rows = PyArray1::from_slice(map.py(), all).reshape([all.len() / state_dim, state_dim])?;
+        let rows =
+            PyArray1::from_slice(map.py(), all).reshape([all.len() / state_dim, state_dim])?;
         let (mapped, new_dim) = arrays::states(&map.call1((rows,))?)?;
         let mut left = mapped.as_slice()?;
         let episodes = self.inner.episodes().map(|episode| Episode {
@@ -227,10 +228,14 @@ impl Demonstrations {
         Ok(Self { inner: inner.map_err(file_error)?, ..*self })
     }
 
+    fn _fits_a_file(&self) -> bool {
+        self.first_action >= 0
+    }
+
     /// Writes a `.csv` or `.demo` file, whole or not at all.
     #[pyo3(signature = (path, *, overwrite=false))]
     fn save(&self, py: Python<'_>, path: PathBuf, overwrite: bool) -> PyResult<()> {
-        if self.first_action < 0 {
+        if !self._fits_a_file() {
             return Err(invalid!("a file cannot hold negative actions\nhelp: use pickle"));
         }
         released(py, || self.inner.save(path, overwrite).map_err(file_error))

@@ -41,3 +41,8 @@ pub(crate) fn experiment_error(error: experiments::Error) -> PyErr {
         error => value_error(error),
     }
 }
+
+/// Leaves Rust code that cannot return an exception, for a `catch_unwind` that raises it.
+pub(crate) fn unwind(exception: PyErr) -> ! {
+    std::panic::resume_unwind(Box::new(exception))
+}

@@ -37,6 +37,9 @@ impl Experiment {
         let held = demos.map(|demos| demos.counted_from(task.first_action)).transpose()?;
         let inner = released(py, || {
             match held {
+                None if task.is_python() => {
+                    inner::Experiment::with(task.watched(&watch), None, config)
+                }
                 None => inner::Experiment::new(config),
                 Some(held) => {
                     if !task.is_python() {

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use demoshape::{Environment, Model, Rng, Spec, Status, Step};
+use demoshape_cli::{Frame, Rendered};
+use numpy::PyArray3;
+use numpy::prelude::*;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -67,6 +70,11 @@ impl Gymnasium {
     ) -> Self {
         let state = Vec::new();
         Self { description, make, first_action, watch, environment: None, state, steps: 0 }
+    }
+
+    /// The same environment, whose `render` gives an array, to be played at `speed` steps a second.
+    pub(crate) fn rendered(self, speed: f64) -> impl Rendered {
+        Drawn { inner: self, speed }
     }
 
     /// Calls the environment, and writes the state that it gives.
@@ -137,6 +145,49 @@ impl Drop for Gymnasium {
         {
             self.watch.fail(exception);
         }
+    }
+}
+
+struct Drawn {
+    inner: Gymnasium,
+    speed: f64,
+}
+
+impl Environment for Drawn {
+    fn spec(&self) -> &Spec {
+        self.inner.spec()
+    }
+
+    fn reset(&mut self, rng: &mut Rng, state: &mut [f64]) {
+        self.inner.reset(rng, state);
+    }
+
+    fn step(&mut self, state: &[f64], action: usize, rng: &mut Rng, next: &mut [f64]) -> Step {
+        self.inner.step(state, action, rng, next)
+    }
+}
+
+impl Rendered for Drawn {
+    fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    fn frame(&self) -> Frame {
+        let render = |environment: &Py<PyAny>| {
+            Python::attach(|py| {
+                let image = environment.bind(py).call_method0("render")?;
+                let image = py.import("numpy")?.call_method1("ascontiguousarray", (image,))?;
+                match image.cast::<PyArray3<u8>>().map(|image| (image.shape(), image.to_vec())) {
+                    Ok((&[_, width, 3], Ok(bytes))) => {
+                        Ok(Frame { width, pixels: bytes.as_chunks().0.to_vec() })
+                    }
+                    _ => Err(invalid!("render must give bytes of the shape (height, width, 3)")),
+                }
+            })
+        };
+        let frame = self.inner.environment.as_ref().map(render);
+        let frame = frame.and_then(|it| it.map_err(|error| self.inner.watch.fail(error)).ok());
+        frame.unwrap_or(Frame { width: 0, pixels: Vec::new() })
     }
 }
 

@@ -4,6 +4,7 @@ mod agent;
 mod arrays;
 mod audit;
 mod builtin;
+mod command;
 mod demonstrations;
 mod error;
 mod experiment;
@@ -19,22 +20,19 @@ mod watch;
 
 #[pyo3::pymodule]
 mod _native {
-    use std::ffi::OsString;
-
-    use pyo3::prelude::*;
-
     #[pymodule_export]
     use crate::{
         agent::Agent,
         audit::audit,
         builtin::Builtin,
+        command::command,
         demonstrations::Demonstrations,
         experiment::Experiment,
         inspection::{Inspection, inspect, load},
         observation::{flatten, sorted_keys},
         potentials::{FittedValue, GoalDistance, Potential, Similarity},
         shaping::Shaper,
-        task::Task,
+        task::{Task, read_settings},
     };
 
     #[pymodule_export]
@@ -42,10 +40,4 @@ mod _native {
 
     #[pymodule_export]
     const TASKS: &[&str] = demoshape::experiments::Builtin::NAMES;
-
-    /// Runs the `demoshape` command, and returns its exit status.
-    #[pyfunction]
-    fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| demoshape_cli::run(arguments))
-    }
 }

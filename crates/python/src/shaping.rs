@@ -64,7 +64,12 @@ impl Shaper {
 #[pymethods]
 impl Shaper {
     #[new]
-    fn new(potential: Py<Potential>, gamma: f64, bootstraps: bool, currents: Currents) -> PyResult<Self> {
+    fn new(
+        potential: Py<Potential>,
+        gamma: f64,
+        bootstraps: bool,
+        currents: Currents,
+    ) -> PyResult<Self> {
         if !potential.get().is_of_states {
             return Err(PyTypeError::new_err(
                 "a wrapper takes a state potential only: a state-action bonus changes the optimal \
@@ -88,7 +93,11 @@ impl Shaper {
     }
 
     /// What `step` returned, with the bonus added. Φ is of the observation's `features`, if given.
-    fn step<'py>(&mut self, result: &Bound<'py, PyAny>, features: Option<&Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyTuple>> {
+    fn step<'py>(
+        &mut self,
+        result: &Bound<'py, PyAny>,
+        features: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
         let py = result.py();
         let ([observation, reward, terminated, truncated, info], step) = read_step(result)?;
         let next = match (step.status, features) {

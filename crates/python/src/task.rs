@@ -1,5 +1,6 @@
 //! A task: one of ours, or a description of a Gymnasium environment.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use demoshape::environments::{Branch, Mdp};
@@ -149,13 +150,23 @@ impl Task {
 
     /// The task to run. Exceptions of its environments go to `watch`.
     pub(crate) fn watched(&self, watch: &Arc<Watch>) -> demoshape::Task {
-        let make = match &self.source {
+        let (task, checked, watch) = match &self.source {
             Source::Builtin(task) => return task.clone(),
-            Source::Python { make, .. } => make.clone(),
+            Source::Python { .. } => (self.clone(), self.clone(), watch.clone()),
         };
-        let (task, watch) = (self.clone(), watch.clone());
-        demoshape::Task::new(move || {
-            Gymnasium::new(task.description(), make.clone(), task.first_action, watch.clone())
-        })
+        demoshape::Task::new(move || task.environment(&watch).expect("it is Python's"))
+            .checked_against(move || checked.description())
     }
+
+    /// A new environment, if it is Python's.
+    pub(crate) fn environment(&self, watch: &Arc<Watch>) -> Option<Gymnasium> {
+        let Source::Python { make, .. } = &self.source else { return None };
+        Some(Gymnasium::new(self.description(), make.clone(), self.first_action, watch.clone()))
+    }
+}
+
+/// The settings of an experiment file, as a dict.
+#[pyfunction]
+pub(crate) fn read_settings(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyAny>> {
+    crate::json::to_python(py, &Config::load(path).map_err(experiment_error)?)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use demoshape::{Monitor, experiments};
 use pyo3::prelude::*;
 
-use crate::error::experiment_error;
+use crate::error::{experiment_error, unwind};
 use crate::threads::pool;
 
 const TICK: Duration = Duration::from_millis(50);
@@ -19,11 +19,18 @@ pub(crate) struct Watch {
     /// Is called now and then with the budget spent.
     report: OnceLock<Py<PyAny>>,
     exception: Mutex<Option<PyErr>>,
+    unwinds: bool,
 }
 
 impl Watch {
     pub(crate) fn new() -> Arc<Self> {
         Arc::default()
+    }
+
+    /// For work that has a monitor of its own, and must not go on to save what a failed environment
+    /// gave it: an exception unwinds it.
+    pub(crate) fn unwinding() -> Arc<Self> {
+        Arc::new(Self { unwinds: true, ..Self::default() })
     }
 
     pub(crate) fn report_to(&self, report: Option<Py<PyAny>>) {
@@ -32,6 +39,9 @@ impl Watch {
 
     /// Stops the run, and keeps `exception` to raise when it has unwound.
     pub(crate) fn fail(&self, exception: PyErr) {
+        if self.unwinds && !std::thread::panicking() {
+            unwind(exception);
+        }
         self.monitor.stop();
         self.exception.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(exception);
     }

@@ -4,6 +4,7 @@ import gymnasium
 import pytest
 
 import demoshape
+from gymnasium_tasks import planner
 from corridor import Corridor
 
 GAMMA = 0.9
@@ -42,8 +43,9 @@ def test_the_witness_shows_the_loop_that_farms_reward():
     assert "loop" in str(report)
 
 
-def test_the_wrappers_potential_passes(rides):
-    potential = demoshape.ShapeReward(gymnasium.make("Taxi-v4"), rides, GAMMA).potential
+def test_the_wrappers_potential_passes():
+    ride = demoshape.record("Taxi-v4", planner("Taxi-v4"))
+    potential = demoshape.ShapeReward(gymnasium.make("Taxi-v4"), [ride] * 2, GAMMA).potential
 
     def bonus(state, action, following, terminated):
         return (0 if terminated else GAMMA * potential(following)) - potential(state)

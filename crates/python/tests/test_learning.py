@@ -91,6 +91,7 @@ def test_a_threshold_above_the_optimum_is_no_target(rides):
         lambda: gymnasium.make("Taxi-v4", fickle_passenger=True),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the reward threshold")
 def test_a_table_that_may_not_hold_is_not_used(rides, make):
     summary = demoshape.compare(make, rides, methods=["plain"], seeds=1, steps=100).summary
     assert summary["optimum"] is None

@@ -168,7 +168,9 @@ def test_the_bonus_does_not_jump_from_step_to_step(drives):
     assert np.abs(bonuses).max() < 8
 
 
-@pytest.mark.parametrize(("step", "last", "sign"), [(-2, -2, 1), (1, 1, -1), (0, 5, 1), (0, -5, -1)])
+@pytest.mark.parametrize(
+    ("step", "last", "sign"), [(-2, -2, 1), (1, 1, -1), (0, 5, 1), (0, -5, -1)]
+)
 def test_without_rewards_the_task_says_whether_an_ending_is_a_goal(step, last, sign):
     bare = Corridor()
     bare.step = lambda _, inner=bare.step: inner(1)
@@ -181,7 +183,10 @@ def test_without_rewards_the_task_says_whether_an_ending_is_a_goal(step, last, s
 def test_a_recording_that_gives_no_potential_is_mentioned_and_shapes_nothing():
     stuck = demoshape.record("MountainCar-v0", lambda _: 0, episodes=3)
     swings = demoshape.record("Pendulum-v1", lambda state: state[2:], episodes=3).states_only()
-    for task, demos, cause in [("MountainCar-v0", stuck, "too little"), ("Pendulum-v1", swings, "vary")]:
+    for task, demos, cause in [
+        ("MountainCar-v0", stuck, "too little"),
+        ("Pendulum-v1", swings, "vary"),
+    ]:
         with pytest.warns(DemonstrationWarning, match=f"nothing is shaped.*{cause}"):
             env = ShapeReward(gymnasium.make(task), demos, 0.99)
         assert not play(env).any()

@@ -8,6 +8,7 @@ use demoshape::experiments::training::TrainedAgent;
 use serde_json::json;
 
 use super::{MOST_EPISODES, with_playable};
+use crate::Host;
 use crate::output::{Format, counted};
 use crate::play::{self, Pace};
 
@@ -36,15 +37,16 @@ pub(crate) struct Eval {
 }
 
 impl Eval {
-    pub(crate) fn run(self) -> Result<()> {
+    pub(crate) fn run(self, host: Option<&dyn Host>) -> Result<()> {
         let mut agent = TrainedAgent::load(&self.file)?;
         let task = agent.task()?;
         let mut episodes = self.episodes.unwrap_or(if self.watch { 3 } else { 100 }) as usize;
         if self.watch {
             let (seed, pace) = (self.seed, self.speed.unwrap_or_default());
             // The episodes that were watched to their end are scored below, from the same seed.
+            let config = agent.config().clone();
             episodes =
-                with_playable!(task, it => play::watch(it, &mut agent, seed, episodes, pace))?
+                with_playable!(task, &config, host, it => play::watch(it, &mut agent, seed, episodes, pace))?
                     .len();
         }
         let mut runner = Runner::new(task.environment(), self.seed);

@@ -50,6 +50,6 @@ impl Source {
             return Ok(inspect(&self.path, &options, None)?);
         };
         let (task, _) = Task::from_config(self.settings.of_task(task)?)?;
-        Ok(inspect(&self.path, &options, Some(&mut *task.environment()))?)
+        Ok(inspect(&self.path, &options, Some(&mut *task.environment_for_checks()))?)
     }
 }

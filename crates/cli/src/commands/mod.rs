@@ -9,9 +9,10 @@ mod record;
 mod reproduce;
 mod train;
 
-/// Evaluates `$body` with `$environment` bound to the concrete environment of a built-in `$task`.
+/// Evaluates `$body` with `$environment` bound to a `$task` that can be drawn: by us if it is built in,
+/// or else by the `$host` that has it.
 macro_rules! with_playable {
-    ($task:expr, $environment:ident => $body:expr) => {{
+    ($task:expr, $config:expr, $host:expr, $environment:ident => $body:expr) => {{
         use demoshape::experiments::Builtin;
         match $task.builtin().cloned() {
             Some(Builtin::Cliffwalk($environment)) => $body,
@@ -20,7 +21,11 @@ macro_rules! with_playable {
             Some(Builtin::MountainCar($environment)) => $body,
             Some(Builtin::Acrobot($environment)) => $body,
             Some(Builtin::Platformer($environment)) => $body,
-            None => anyhow::bail!("only a built-in task can be drawn"),
+            None => {
+                let Some(host) = $host else { anyhow::bail!("only a built-in task can be drawn") };
+                let $environment = crate::play::Hosted::new(host.rendered($config)?);
+                $body
+            }
         }
     }};
 }
@@ -51,12 +56,12 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    pub(crate) fn run(self, host: Option<&dyn crate::Host>) -> anyhow::Result<()> {
         match self {
             Self::Compare(command) => command.run(),
             Self::Train(command) => command.run(),
-            Self::Eval(command) => command.run(),
-            Self::Record(command) => command.run(),
+            Self::Eval(command) => command.run(host),
+            Self::Record(command) => command.run(host),
             Self::Inspect(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Audit(command) => command.run(),

@@ -14,7 +14,7 @@ use super::{MOST_EPISODES, with_playable};
 use crate::options::{Settings, demonstration_file, task_help};
 use crate::output::{Format, say};
 use crate::play::{self, Pace};
-use crate::signals;
+use crate::{Host, signals};
 
 const HUMAN: &str = "human";
 
@@ -55,7 +55,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn run(self) -> Result<()> {
+    pub(crate) fn run(self, host: Option<&dyn Host>) -> Result<()> {
         let config = self.settings.of_task(&self.task)?;
         let (seed, episodes) = (self.seed.or(config.seed).unwrap_or(0), self.episodes as usize);
         let (mut task, _) = Task::from_config(config.clone())?;
@@ -63,11 +63,16 @@ impl Record {
 
         let recording = if self.by.as_os_str().eq_ignore_ascii_case(HUMAN) {
             let pace = self.speed.unwrap_or_default();
-            let played = with_playable!(task, it => play::record(it, seed, episodes, pace))?;
+            let play::Played { demonstrations: played, failure } =
+                with_playable!(task, &config, host, it => play::record(it, seed, episodes, pace))?;
             played
                 .save(&self.out, self.force)
                 .map_err(|error| rescue(&played, &self.out, error))?;
             signals::release();
+            if let Some(failure) = failure {
+                say(format_args!("the task failed; your play is in {}", self.out.display()));
+                std::panic::resume_unwind(failure);
+            }
             played
         } else {
             let script = self.script(&mut task, &config)?;
@@ -75,7 +80,11 @@ impl Record {
             recording.save(&self.out, self.force)?;
             recording
         };
-        print_written(&recording.inspect(Some(&mut *task.environment()))?, &self.out, self.format)
+        print_written(
+            &recording.inspect(Some(&mut *task.environment_for_checks()))?,
+            &self.out,
+            self.format,
+        )
     }
 
     /// The player that `--by` names. A saved agent plays its own variant of a task that was only named.

@@ -19,12 +19,23 @@ pub(crate) enum Button {
     Run,
     /// F.
     Fire,
+    /// 0 to 9.
+    Number(u8),
 }
 
 impl Button {
     /// The key that the screen shows for it.
     pub(super) fn key(self) -> &'static str {
-        ["←", "→", "↑", "↓", "z", "x", "f"][self as usize]
+        match self {
+            Self::Left => "←",
+            Self::Right => "→",
+            Self::Up => "↑",
+            Self::Down => "↓",
+            Self::Hop => "z",
+            Self::Run => "x",
+            Self::Fire => "f",
+            Self::Number(number) => &"0123456789"[number.into()..=number.into()],
+        }
     }
 }
 
@@ -56,6 +67,7 @@ impl Command {
             KeyCode::Char('z') => Self::Button(Button::Hop),
             KeyCode::Char('x') => Self::Button(Button::Run),
             KeyCode::Char('f') => Self::Button(Button::Fire),
+            KeyCode::Char(digit @ '0'..='9') => Self::Button(Button::Number(digit as u8 - b'0')),
             KeyCode::Enter | KeyCode::Char('.') => Self::Step,
             KeyCode::Char('p') => Self::Pause,
             KeyCode::Char('+' | '=') => Self::Faster,

@@ -8,7 +8,9 @@ mod session;
 mod tasks;
 mod view;
 
+use std::any::Any;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use demoshape::demonstrations::{Demonstrations, Recorder};
 use demoshape::{Agent, Environment};
@@ -18,15 +20,23 @@ pub(crate) use pace::Pace;
 pub(crate) use picture::{Color, Size};
 use screen::Screen;
 use session::Session;
+pub(crate) use tasks::Hosted;
 
 /// A task that can be drawn, and played with the keyboard.
 pub(crate) trait Playable: Environment {
     /// Its usual steps a second.
-    const SPEED: f64;
+    fn speed(&self) -> f64;
+
     /// Whether a person plays it a step at a time, unless they ask for a speed.
-    const TAKES_TURNS: bool;
+    fn takes_turns(&self) -> bool;
+
     /// The buttons that it answers to, and what each does.
-    const BUTTONS: &[(Button, &str)];
+    fn buttons(&self) -> &[(Button, &str)];
+
+    /// Refuses a person's play if the buttons do not reach every action.
+    fn check_keys(&self) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// The action that the keys ask for, or `None` to wait for them.
     fn action(&self, state: &[f64], keyboard: &Keyboard) -> Option<usize>;
@@ -58,12 +68,25 @@ pub(crate) enum Error {
         fastest = pace::FASTEST
     )]
     Speed(String),
+    /// More actions than number keys.
+    #[error(
+        "the task has {0} actions, but there are keys for 10\n\
+         help: record it in Python, with demoshape.record"
+    )]
+    TooManyActions(usize),
     /// The person left before their first step.
     #[error("no step was played, so there is nothing to save")]
     NothingPlayed,
     /// What was played makes no demonstrations.
     #[error(transparent)]
     Recording(#[from] demoshape::demonstrations::Error),
+}
+
+/// What a person played.
+pub(crate) struct Played {
+    pub(crate) demonstrations: Demonstrations,
+    /// What the task unwound with, if it did. Resume that once the play is saved.
+    pub(crate) failure: Option<Box<dyn Any + Send>>,
 }
 
 /// Lets a person play up to `episodes` episodes, and returns every step that they took.
@@ -76,13 +99,22 @@ pub(crate) fn record<T: Playable>(
     seed: u64,
     episodes: usize,
     pace: Pace,
-) -> Result<Demonstrations, Error> {
+) -> Result<Played, Error> {
+    environment.check_keys()?;
     let mut recorder = None;
     let state_dim = environment.spec().state_dim();
-    Session::new(environment, None, seed, episodes, pace).run(Screen::open()?, |step, seed| {
-        recorder.get_or_insert_with(|| Recorder::new(state_dim)).push(step, seed);
-    });
-    Ok(recorder.ok_or(Error::NothingPlayed)?.finish()?)
+    let (session, screen) =
+        (Session::new(environment, None, seed, episodes, pace), Screen::open()?);
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        session.run(screen, |step, seed| {
+            recorder.get_or_insert_with(|| Recorder::new(state_dim)).push(step, seed);
+        })
+    }));
+    match (recorder, ended.err()) {
+        (Some(recorder), failure) => Ok(Played { demonstrations: recorder.finish()?, failure }),
+        (None, Some(failure)) => resume_unwind(failure),
+        (None, None) => Err(Error::NothingPlayed),
+    }
 }
 
 /// Shows `agent` playing greedily, and gives the returns of the episodes that were watched to

@@ -50,7 +50,7 @@ impl<'a, T: Playable> Session<'a, T> {
         episodes: usize,
         pace: Pace,
     ) -> Self {
-        let usual = Clock { speed: T::SPEED, stepwise: T::TAKES_TURNS && agent.is_none() };
+        let usual = Clock { speed: task.speed(), stepwise: task.takes_turns() && agent.is_none() };
         let mut session = Self {
             runner: Runner::new(task, seed),
             agent,
@@ -136,7 +136,8 @@ impl<'a, T: Playable> Session<'a, T> {
     fn press(&mut self, key: KeyEvent) -> Result<bool, Stop> {
         let Some(command) = Command::of(key) else { return Ok(false) };
         if let Command::Button(button) = command {
-            if self.agent.is_none() && T::BUTTONS.iter().all(|&(used, _)| used != button) {
+            let buttons = self.runner.environment().buttons();
+            if self.agent.is_none() && buttons.iter().all(|&(used, _)| used != button) {
                 return Ok(false);
             }
             self.keyboard.note(button, key.kind);

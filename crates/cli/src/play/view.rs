@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 use super::session::{Phase, Session};
-use super::{Playable, Size, picture};
+use super::{Button, Playable, Size, picture};
 
 const LEAST_COLUMNS: u16 = 60;
 const LEAST_ROWS: u16 = 16;
@@ -38,7 +38,7 @@ impl<T: Playable> Widget for &Session<'_, T> {
             label(banner).bold().centered().render(Rect { y: scene.y + 3, ..caption }, buffer);
         }
         if self.agent.is_none() {
-            let keys = T::BUTTONS.iter().map(|&(button, effect)| (button.key(), effect));
+            let keys = task.buttons().iter().map(|&(button, effect)| (button.key(), effect));
             legend(keys).render(buttons, buffer);
         }
         self.commands().render(commands, buffer);
@@ -50,18 +50,25 @@ impl<T: Playable> Session<'_, T> {
         let episode = self.returns.len() + usize::from(self.phase != Phase::Over);
         let mut text = format!(
             "  episode {episode}/{}  step {}  return {}",
-            self.episodes, self.steps, self.total
+            self.episodes,
+            self.steps,
+            rounded(self.total)
         );
         if let Some(last) = self.returns[..episode - 1].last() {
-            text += &format!("  (last {last})");
+            text += &format!("  (last {})", rounded(*last));
         }
         Line::from(vec![" ".into(), self.runner.environment().spec().name().bold(), text.into()])
     }
 
     fn banner(&self) -> Option<String> {
         match self.phase {
-            Phase::Ready if !self.clock.stepwise => Some("Press ← or → to start".into()),
-            Phase::Over => Some(format!("Episode over, with a return of {}", self.total)),
+            Phase::Ready if !self.clock.stepwise => {
+                Some(match self.runner.environment().buttons()[0].0 {
+                    Button::Number(_) => "Press a number to start".into(),
+                    _ => "Press ← or → to start".into(),
+                })
+            }
+            Phase::Over => Some(format!("Episode over, with a return of {}", rounded(self.total))),
             _ => None,
         }
     }
@@ -76,6 +83,10 @@ impl<T: Playable> Session<'_, T> {
             legend([quit, ("p", "pause and step"), ("+ -", &speed)])
         }
     }
+}
+
+fn rounded(total: f64) -> f64 {
+    (total * 100.0).round() / 100.0
 }
 
 /// Words that can be read over any picture.
@@ -114,7 +125,7 @@ mod tests {
             let seen =
                 frame.content.iter().any(|cell| [cell.fg, cell.bg].contains(&picture::PLAYER));
             assert!(seen, "{} at {width} × {height}", task.spec().name());
-            for (button, effect) in T::BUTTONS {
+            for (button, effect) in task.buttons() {
                 assert!(text(&frame).contains(&format!("{} {effect}", button.key())));
             }
         }

@@ -8,11 +8,11 @@ use crate::config::DemoConfig;
 use crate::{Config, Error, Experiment, Result, Task};
 
 impl TrainedAgent {
-    /// The built-in task that it was trained on.
+    /// The task that it was trained on, if that has a name.
     pub fn task(&self) -> Result<Task> {
         if self.config.task.name.is_none() {
             return Err(Error::Config(format!(
-                "the agent was trained on {}, which is not a built-in task\n\
+                "the agent was trained on {}, which has no name to make it by\n\
                  help: load it in the program that has that task",
                 self.spec.name()
             )));

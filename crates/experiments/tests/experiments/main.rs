@@ -3,6 +3,7 @@
 mod config;
 mod evaluation;
 mod own;
+mod fixed_potential;
 mod statistics;
 mod store;
 mod target;

@@ -54,8 +54,10 @@ class Agent:
 
     @staticmethod
     def load(path: PathLike, *, features: Function | None = None) -> "Agent":
-        """Reads a file that `save` or `demoshape train` wrote."""
-        return Agent(_native.Agent.load(path), features)
+        """Reads a file that `save` or `demoshape train` wrote. It holds no `features`."""
+        native = _native.Agent.load(path)
+        _tasks.check_features(native.features(), features, path)
+        return Agent(native, features)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self._native, cloudpickle.dumps(self._features))

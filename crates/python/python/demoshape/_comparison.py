@@ -2,18 +2,22 @@
 
 import html
 import json
+import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, as_completed
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from demoshape import _native
 from demoshape._demonstrations import DemosLike, PathLike
-from demoshape._experiments import Plan, bar, prepare
+from demoshape._experiments import Plan, bar, prepare, saved
 from demoshape._features import Function
 from demoshape._settings import encode
 from demoshape._tasks import TaskLike
+
+_DEMONSTRATIONS = "demonstrations.demo"
 
 
 class Comparison:
@@ -29,8 +33,15 @@ class Comparison:
         self.runs: list[dict[str, Any]] = [json.loads(run) for run in runs]
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> None:
-        """Writes the report, its figures and its data into `folder`."""
-        self._plan.experiment().save(self._runs, folder, overwrite)
+        """Writes the report, its figures and its data and all that reruns it into `folder`."""
+        demos, path = self._plan.demos, Path(folder, _DEMONSTRATIONS)
+        if demos is None or not demos._fits_a_file():
+            self._plan.experiment().save(self._runs, folder, overwrite)
+            return
+        if not overwrite and path.exists() and _native.load(path, None, None, None)[0] != demos:
+            raise FileExistsError(f"{path} exists\nhelp: pass overwrite=True to replace it")
+        self._plan.experiment(("demo.paths", _DEMONSTRATIONS)).save(self._runs, folder, overwrite)
+        demos.save(path, overwrite=True)
 
     def __repr__(self) -> str:
         return self._text
@@ -60,7 +71,7 @@ def compare(
     seed: int | None = None,
     until_solved: bool | None = None,
     horizon: int | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, Any] | PathLike | None = None,
     features: Function | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
@@ -69,13 +80,16 @@ def compare(
 
     `target` is the mean return that counts as solving the task, by default its reward threshold.
     With `until_solved`, a run ends once it has held that. `executor` spreads the runs over
-    processes or a cluster, and does not change the result. The rest is as in `train`.
+    processes or a cluster, and does not change the result. `settings` may be the path of
+    a saved experiment.toml, which is then rerun. The rest is as in `train`.
     """
     if not (executor is None or isinstance(executor, Executor)):
         raise TypeError(
             f"executor must be a concurrent.futures.Executor, not a {type(executor).__name__}\n"
             "help: a Dask client gives one with client.get_executor()"
         )
+    if isinstance(settings, str | os.PathLike):
+        settings, demos, horizon = saved(settings, task, demos, horizon, features)
     named = {"methods": methods, "seeds": seeds, "steps": steps, "target": target, "seed": seed}
     chosen = encode(settings) + encode({**named, "until_solved": until_solved})
     plan, experiment = prepare(task, demos, chosen, horizon, features, compares=True)

@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from demoshape import _dynamics, _native, _tasks
-from demoshape._demonstrations import DemosLike, checked
-from demoshape._dynamics import Env
+from demoshape._demonstrations import DemosLike, PathLike, checked, load
 from demoshape._features import Function
-from demoshape._settings import Settings
+from demoshape._settings import Settings, encode
 from demoshape._tasks import Source, TaskLike
 from demoshape._warnings import warn
 
@@ -55,29 +55,54 @@ def prepare(
     with source.open() as (env, seen, resolved):
         _tasks.refuse_continuous(env)
         _tasks.note_texts(env, seen)
-        if demos is None:
-            raise TypeError("a Gymnasium task needs demos\nhelp: see demoshape.load and record")
         if compares:
             _tasks.refuse_shared(env, source.make)
             if all(key != "target" for key, _ in settings):
-                settings = _target(env, resolved) + settings
-        held = checked(demos, env if seen else resolved, seen)
+                settings = encode({"target": _tasks.target(env, resolved)}) + settings
+        held = None if demos is None else checked(demos, env if seen else resolved, seen)
         is_stated = horizon is not None or _dynamics.horizon(env) is not None
-        if not is_stated and held.steps > held.episodes * resolved.horizon:
+        if held and not is_stated and held.steps > held.episodes * resolved.horizon:
             warn(f"episodes are cut at {resolved.horizon} steps, but these are longer: set horizon")
+    settings = settings + _naming(task, horizon, features)
     return Plan(source, held, settings), _native.Experiment(resolved, held, settings)
 
 
-def _target(env: Env, task: _native.Task) -> Settings:
-    """The reward threshold, unless no policy can reach it, as on Taxi. Then the optimum serves."""
-    (threshold, change), optimum = _dynamics.threshold(env, task.horizon), task.optimum()
-    if threshold is None or (optimum is not None and (change or optimum < threshold)):
-        return []
-    if change:
-        message = f"the reward threshold of {threshold:g} does not allow for {change}"
-        warn(f"{message}, so there is no target: pass target=", UserWarning)
-        return []
-    return [("target", repr(float(threshold)))]
+def _naming(task: TaskLike, horizon: int | None, features: Function | None) -> Settings:
+    """What saved settings say of a Gymnasium task. The command can make it again from its id."""
+    if features is None:
+        named = {"name": task if isinstance(task, str) else None}
+    else:
+        named = {"features": getattr(features, "__name__", type(features).__name__)}
+    return encode({"task": {**named, "horizon": horizon}})
+
+
+def saved(
+    path: PathLike,
+    task: TaskLike,
+    demos: DemosLike | None,
+    horizon: int | None,
+    features: Function | None,
+) -> tuple[dict[str, Any], DemosLike | None, int | None]:
+    """The settings, demonstrations and horizon of an experiment file, to rerun it on `task`."""
+    settings = _native.read_settings(path)
+    own, demo = settings["task"], settings["demo"]
+    _tasks.check_features(own["features"], features, path)
+    paths, actions, columns = (demo.pop(key) for key in ["paths", "actions", "columns"])
+    if _tasks.is_builtin(task):
+        del own["name"]
+    else:
+        del settings["task"]
+    if demos is None and paths:
+        options = {
+            "actions": actions,
+            "columns": columns,
+            "settings": {"task": settings.get("task")},
+        }
+        is_told = actions or columns
+        demos = [load(it, task, features=features, **options) if is_told else it for it in paths]
+    if demos is not None:
+        del demo["by"], demo["episodes"]
+    return settings, demos, horizon or own["horizon"]
 
 
 @contextmanager

@@ -127,6 +127,12 @@ def refuse_changes(task: TaskLike, horizon: int | None, features: Function | Non
         raise ValueError(f"a built-in task takes no features\nhelp: use demoshape/{task}-v0")
 
 
+def check_features(saved: str | None, given: Function | None, path: object) -> None:
+    """A file holds the name of its `features`, but no code."""
+    if saved and given is None:
+        raise ValueError(f"{path} was made with features={saved}\nhelp: pass that function again")
+
+
 def refuse_task_settings(settings: Settings) -> None:
     for key, _ in settings:
         if key.lower().partition(".")[0] == "task":
@@ -158,6 +164,18 @@ class Source:
         with self.open() as (env, _, task):
             refuse_continuous(env)
             return task
+
+
+def target(env: Env, task: _native.Task) -> float | None:
+    """The reward threshold, if it holds and a policy can reach it. Otherwise any optimum serves."""
+    (threshold, change), optimum = _dynamics.threshold(env, task.horizon), task.optimum()
+    if threshold is None or (optimum is not None and (change or optimum < threshold)):
+        return None
+    if change:
+        message = f"the reward threshold of {threshold:g} does not allow for {change}"
+        warn(f"{message}, so there is no target unless you set one", UserWarning)
+        return None
+    return float(threshold)
 
 
 def refuse_continuous(env: Env) -> None:

@@ -12,13 +12,20 @@ use crate::play::{Button, Color, Keyboard, Playable, Size};
 const IDLE: usize = 1;
 
 impl Playable for CartPole {
-    const SPEED: f64 = 25.0;
-    const TAKES_TURNS: bool = true;
-    const BUTTONS: &[(Button, &str)] =
-        &[(Button::Left, "push left"), (Button::Right, "push right")];
+    fn speed(&self) -> f64 {
+        25.0
+    }
+
+    fn takes_turns(&self) -> bool {
+        true
+    }
+
+    fn buttons(&self) -> &[(Button, &str)] {
+        &[(Button::Left, "push left"), (Button::Right, "push right")]
+    }
 
     fn action(&self, _: &[f64], keyboard: &Keyboard) -> Option<usize> {
-        action_of(keyboard, Self::BUTTONS)
+        action_of(keyboard, self.buttons())
     }
 
     fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color {
@@ -48,13 +55,20 @@ impl Playable for CartPole {
 }
 
 impl Playable for MountainCar {
-    const SPEED: f64 = 20.0;
-    const TAKES_TURNS: bool = false;
-    const BUTTONS: &[(Button, &str)] =
-        &[(Button::Left, "push left"), (Button::Down, "coast"), (Button::Right, "push right")];
+    fn speed(&self) -> f64 {
+        20.0
+    }
+
+    fn takes_turns(&self) -> bool {
+        false
+    }
+
+    fn buttons(&self) -> &[(Button, &str)] {
+        &[(Button::Left, "push left"), (Button::Down, "coast"), (Button::Right, "push right")]
+    }
 
     fn action(&self, _: &[f64], keyboard: &Keyboard) -> Option<usize> {
-        action_of(keyboard, Self::BUTTONS).or(Some(IDLE))
+        action_of(keyboard, self.buttons()).or(Some(IDLE))
     }
 
     fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color {
@@ -86,13 +100,20 @@ impl Playable for MountainCar {
 }
 
 impl Playable for Acrobot {
-    const SPEED: f64 = 5.0;
-    const TAKES_TURNS: bool = false;
-    const BUTTONS: &[(Button, &str)] =
-        &[(Button::Left, "clockwise"), (Button::Down, "rest"), (Button::Right, "anticlockwise")];
+    fn speed(&self) -> f64 {
+        5.0
+    }
+
+    fn takes_turns(&self) -> bool {
+        false
+    }
+
+    fn buttons(&self) -> &[(Button, &str)] {
+        &[(Button::Left, "clockwise"), (Button::Down, "rest"), (Button::Right, "anticlockwise")]
+    }
 
     fn action(&self, _: &[f64], keyboard: &Keyboard) -> Option<usize> {
-        action_of(keyboard, Self::BUTTONS).or(Some(IDLE))
+        action_of(keyboard, self.buttons()).or(Some(IDLE))
     }
 
     fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color {

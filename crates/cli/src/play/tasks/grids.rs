@@ -11,17 +11,25 @@ use crate::play::{Button, Color, Keyboard, Playable, Size};
 const CAPTION: i32 = 2;
 
 impl Playable for Gridworld {
-    const SPEED: f64 = 8.0;
-    const TAKES_TURNS: bool = true;
-    const BUTTONS: &[(Button, &str)] = &[
-        (Button::Up, "up"),
-        (Button::Down, "down"),
-        (Button::Left, "left"),
-        (Button::Right, "right"),
-    ];
+    fn speed(&self) -> f64 {
+        8.0
+    }
+
+    fn takes_turns(&self) -> bool {
+        true
+    }
+
+    fn buttons(&self) -> &[(Button, &str)] {
+        &[
+            (Button::Up, "up"),
+            (Button::Down, "down"),
+            (Button::Left, "left"),
+            (Button::Right, "right"),
+        ]
+    }
 
     fn action(&self, _: &[f64], keyboard: &Keyboard) -> Option<usize> {
-        action_of(keyboard, Self::BUTTONS)
+        action_of(keyboard, self.buttons())
     }
 
     fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color {
@@ -57,13 +65,20 @@ impl Playable for Gridworld {
 }
 
 impl Playable for Cliffwalk {
-    const SPEED: f64 = 8.0;
-    const TAKES_TURNS: bool = true;
-    const BUTTONS: &[(Button, &str)] =
-        &[(Button::Left, "back to the start"), (Button::Right, "onward")];
+    fn speed(&self) -> f64 {
+        8.0
+    }
+
+    fn takes_turns(&self) -> bool {
+        true
+    }
+
+    fn buttons(&self) -> &[(Button, &str)] {
+        &[(Button::Left, "back to the start"), (Button::Right, "onward")]
+    }
 
     fn action(&self, _: &[f64], keyboard: &Keyboard) -> Option<usize> {
-        action_of(keyboard, Self::BUTTONS)
+        action_of(keyboard, self.buttons())
     }
 
     fn paint(&self, state: &[f64], size: Size) -> impl Fn(i32, i32) -> Color {

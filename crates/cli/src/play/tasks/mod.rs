@@ -1,9 +1,12 @@
-//! How each built-in task looks, and what its keys do.
+//! How each task looks, and what its keys do.
 
 mod classic;
 mod grids;
+mod hosted;
 mod platformer;
 mod platformer_art;
+
+pub(crate) use hosted::Hosted;
 
 use super::{Button, Keyboard};
 

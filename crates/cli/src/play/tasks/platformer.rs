@@ -10,17 +10,25 @@ use crate::play::{Button, Color, Keyboard, Playable, Size};
 const JUMP_PATIENCE: usize = 4;
 
 impl Playable for Platformer {
-    const SPEED: f64 = 24.0;
-    const TAKES_TURNS: bool = false;
-    const BUTTONS: &[(Button, &str)] = &[
-        (Button::Left, "left"),
-        (Button::Right, "right"),
-        (Button::Down, "stop"),
-        (Button::Up, "jump"),
-        (Button::Hop, "hop"),
-        (Button::Run, "run"),
-        (Button::Fire, "fire"),
-    ];
+    fn speed(&self) -> f64 {
+        24.0
+    }
+
+    fn takes_turns(&self) -> bool {
+        false
+    }
+
+    fn buttons(&self) -> &[(Button, &str)] {
+        &[
+            (Button::Left, "left"),
+            (Button::Right, "right"),
+            (Button::Down, "stop"),
+            (Button::Up, "jump"),
+            (Button::Hop, "hop"),
+            (Button::Run, "run"),
+            (Button::Fire, "fire"),
+        ]
+    }
 
     fn action(&self, state: &[f64], keyboard: &Keyboard) -> Option<usize> {
         let direction = match keyboard.latest(&[Button::Left, Button::Right, Button::Down]) {

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use demoshape::experiments::MethodName;
 use demoshape::experiments::training::TrainedAgent;
+use demoshape::experiments::{Budget, MethodName};
 use demoshape::{Agent as _, Rng, Runner, Spec};
+use numpy::prelude::*;
+use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::error::{experiment_error, invalid};
@@ -26,6 +28,20 @@ pub(crate) struct Agent {
 impl Agent {
     fn new(inner: TrainedAgent, first_action: i64) -> Self {
         Self { spec: inner.spec().clone(), inner: inner.into(), first_action }
+    }
+
+    /// The steps so far in the episode, which only some methods must be told.
+    fn time(&self, time: Option<usize>) -> PyResult<usize> {
+        match (time, self.lock().method()) {
+            (
+                None,
+                method @ (MethodName::DShape | MethodName::DShapeNoRelabel | MethodName::Ridm),
+            ) => Err(invalid!(
+                "{method} follows a goal that moves with the clock\n\
+                     help: pass time, the steps so far in this episode"
+            )),
+            _ => Ok(time.unwrap_or(0)),
+        }
     }
 
     /// It is never held while Python runs: an environment may ask this very agent for a move.
@@ -90,21 +106,73 @@ impl Agent {
         self.lock().config().task.features.clone()
     }
 
-    fn predict(&self, observation: &Bound<'_, PyAny>, time: Option<usize>) -> PyResult<i64> {
-        let mut state = Vec::new();
-        observation::read(observation, self.spec.state_dim(), &mut state)?;
-        observation::check_whole(&state, self.spec.dimensions())?;
-        let mut agent = self.lock();
-        let method = agent.method();
-        if time.is_none()
-            && matches!(method, MethodName::DShape | MethodName::DShapeNoRelabel | MethodName::Ridm)
-        {
-            return Err(invalid!(
-                "{method} follows a goal that moves with the clock\nhelp: pass time, the steps so far in this episode"
-            ));
-        }
+    /// The best action in each of `states`, which are rows.
+    fn actions<'py>(
+        &self,
+        states: PyReadonlyArray2<'py, f64>,
+        time: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let (time, mut agent) = (self.time(time)?, self.lock());
         // The same stream each time, so that ties fall the same way.
-        Ok(self.first_action + agent.act(&state, time.unwrap_or(0), &mut Rng::new(0)) as i64)
+        let act = |state| self.first_action + agent.act(state, time, &mut Rng::new(0)) as i64;
+        Ok(PyArray1::from_iter(
+            states.py(),
+            states.as_slice()?.chunks(self.spec.state_dim()).map(act),
+        ))
+    }
+
+    /// The value of each action in each of `states`.
+    fn values<'py>(
+        &self,
+        states: PyReadonlyArray2<'py, f64>,
+        time: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (time, mut agent) = (self.time(time)?, self.lock());
+        let (method, mut values) = (agent.method(), Vec::new());
+        for state in states.as_slice()?.chunks(self.spec.state_dim()) {
+            let found = agent.values(state, time);
+            let found = found.ok_or_else(|| invalid!("{method} estimates no values"))?;
+            values.extend(found.iter().take(self.spec.actions()));
+        }
+        values.into_pyarray(states.py()).reshape([states.shape()[0], self.spec.actions()])
+    }
+
+    /// The states of an observation, or of a batch if that is allowed; and whether it was a batch.
+    fn states<'py>(
+        &self,
+        observations: &Bound<'py, PyAny>,
+        allows_batch: bool,
+    ) -> PyResult<(Bound<'py, PyArray2<f64>>, bool)> {
+        let (state_dim, mut states) = (self.spec.state_dim(), Vec::new());
+        let count = if allows_batch { observation::count(observations, state_dim)? } else { None };
+        match count {
+            Some(count) => states = observation::read_batch(observations, count, state_dim)?,
+            None => observation::read(observations, state_dim, &mut states)?,
+        }
+        for state in states.chunks(state_dim) {
+            observation::check_finite(state)?;
+            observation::check_whole(state, self.spec.dimensions())?;
+        }
+        let shape = [count.unwrap_or(1), state_dim];
+        Ok((states.into_pyarray(observations.py()).reshape(shape)?, count.is_some()))
+    }
+
+    /// A copy that has trained for `steps` more. So a task that fails spoils nothing.
+    fn learn(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        steps: u64,
+        report: Option<Py<PyAny>>,
+    ) -> PyResult<Self> {
+        let (watch, bytes) = (Watch::new(), self.lock().to_bytes().map_err(experiment_error)?);
+        watch.report_to(report);
+        let trained = watch.run(py, task.is_python(), || {
+            let mut agent = TrainedAgent::from_bytes(&bytes)?;
+            let total = Budget::Steps(agent.steps() + steps);
+            agent.train(&task.watched(&watch), total, &watch.monitor).map(|()| agent)
+        })?;
+        Ok(Self::new(trained, task.first_action))
     }
 
     fn evaluate(&self, py: Python<'_>, task: &Task, episodes: u64, seed: u64) -> PyResult<f64> {

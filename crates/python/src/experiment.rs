@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::demonstrations::Demonstrations;
 use crate::error::{experiment_error, value_error};
 use crate::json;
+use crate::subject::Outside;
 use crate::task::{Settings, Task, config};
 use crate::threads::released;
 use crate::watch::Watch;
@@ -26,16 +27,18 @@ pub(crate) struct Experiment {
 #[pymethods]
 impl Experiment {
     /// Without `demos`, a built-in task reads or records those that its settings describe.
+    /// `subjects` are the methods that run in Python.
     #[new]
     fn new(
         py: Python<'_>,
         task: &Task,
         demos: Option<Demonstrations>,
         settings: Settings,
+        subjects: Vec<String>,
     ) -> PyResult<Self> {
         let (mut config, watch) = (config(&settings)?, Watch::new());
         let held = demos.map(|demos| demos.counted_from(task.first_action)).transpose()?;
-        let inner = released(py, || {
+        let mut inner = released(py, || {
             match held {
                 None if task.is_python() => {
                     inner::Experiment::with(task.watched(&watch), None, config)
@@ -54,6 +57,7 @@ impl Experiment {
             }
             .map_err(experiment_error)
         })?;
+        subjects.iter().try_for_each(|name| inner.add_subject(name)).map_err(experiment_error)?;
         Ok(Self { inner, watch, is_python: task.is_python(), first_action: task.first_action })
     }
 
@@ -87,6 +91,20 @@ impl Experiment {
             jobs.par_iter().with_max_len(1).map(run).collect()
         })?;
         runs.iter().map(|run| serde_json::to_string(run).map_err(value_error)).collect()
+    }
+
+    /// Does one job with `subject`, and returns the run as JSON.
+    fn run_subject(
+        &self,
+        method: &str,
+        seed: u64,
+        subject: Bound<'_, PyAny>,
+        report: Option<Py<PyAny>>,
+    ) -> PyResult<String> {
+        self.watch.report_to(report);
+        let mut subject = Outside { subject, watch: &self.watch };
+        let run = self.inner.run_subject(method, seed, &mut subject, &self.watch.monitor);
+        serde_json::to_string(&self.watch.outcome(run)?).map_err(value_error)
     }
 
     /// The summary of `runs` as a dict, and as a table.

@@ -14,6 +14,7 @@ mod json;
 mod observation;
 mod potentials;
 mod shaping;
+mod subject;
 mod task;
 mod threads;
 mod watch;

@@ -3,7 +3,7 @@
 use demoshape::demonstrations::natural_order;
 use demoshape::{Dimension, Kind};
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArrayDyn};
+use numpy::{Element, PyArray1, PyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString, PyTuple};
 
@@ -83,6 +83,17 @@ pub(crate) fn read(
     check_finite(state)
 }
 
+/// How many observations there are, if this is a batch: each part then has a first axis that long.
+pub(crate) fn count(observations: &Bound<'_, PyAny>, state_dim: usize) -> PyResult<Option<usize>> {
+    let (mut values, mut length) = (Vec::new(), None);
+    leaves(observations, 0, &mut |leaf| {
+        length = length.or(leaf.len().ok());
+        append(leaf, &mut values)
+    })?;
+    let is_matrix = observations.cast::<PyUntypedArray>().is_ok_and(|array| array.ndim() == 2);
+    Ok(length.filter(|&count| count * state_dim == values.len() && (count != 1 || is_matrix)))
+}
+
 /// The states of a vector environment's `count` observations, row after row.
 pub(crate) fn read_batch(
     observations: &Bound<'_, PyAny>,
@@ -100,7 +111,9 @@ pub(crate) fn read_batch(
             states.extend(&part[row * part.len() / count..(row + 1) * part.len() / count]);
         }
     }
-    if states.len() != count * state_dim || parts.iter().any(|part| part.len() % count != 0) {
+    if states.len() != count * state_dim
+        || parts.iter().any(|part| !part.len().is_multiple_of(count))
+    {
         return Err(invalid!("the observations are not {count} states of {state_dim} values each"));
     }
     Ok(states)

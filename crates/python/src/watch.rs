@@ -82,6 +82,11 @@ impl Watch {
                 });
             });
         }
+        self.outcome(result)
+    }
+
+    /// `result`, unless an exception came first.
+    pub(crate) fn outcome<T>(&self, result: experiments::Result<T>) -> PyResult<T> {
         let exception = self.exception.lock().unwrap_or_else(PoisonError::into_inner).take();
         exception.map_or_else(|| result.map_err(experiment_error), Err)
     }

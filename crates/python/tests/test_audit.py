@@ -4,8 +4,8 @@ import gymnasium
 import pytest
 
 import demoshape
-from gymnasium_tasks import planner
 from corridor import Corridor
+from gymnasium_tasks import planner
 
 GAMMA = 0.9
 

@@ -8,6 +8,8 @@ from distributed import Client, LocalCluster
 import demoshape
 from corridor import walk
 
+pytestmark = pytest.mark.filterwarnings("ignore:the reward threshold")
+
 
 @pytest.fixture(scope="module", params=["processes", "dask"])
 def executor(request):

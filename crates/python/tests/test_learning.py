@@ -51,7 +51,7 @@ def test_an_agent_acts_alike_after_a_pickle_or_a_file(rides, tmp_path):
         agent.save(tmp_path / "taxi.agent")
     with pytest.raises(ValueError, match="does not fit"):
         agent.evaluate("FrozenLake-v1")
-    for observation, cause in [(500, "0 to 499"), ([1, 2], "2 values"), (np.nan, "finite")]:
+    for observation, cause in [(500, "0 to 499"), ([[1, 2]], "2 values"), (np.nan, "finite")]:
         with pytest.raises(ValueError, match=cause):
             agent.predict(observation)
 

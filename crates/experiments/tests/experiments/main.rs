@@ -2,8 +2,8 @@
 
 mod config;
 mod evaluation;
-mod own;
 mod fixed_potential;
+mod own;
 mod statistics;
 mod store;
 mod target;

@@ -12,8 +12,9 @@ import cloudpickle
 
 from demoshape import _native
 from demoshape._demonstrations import DemosLike, PathLike
-from demoshape._experiments import Plan, bar, prepare, saved
+from demoshape._experiments import Plan, bar, prepare, saved, with_learner
 from demoshape._features import Function
+from demoshape._learners import Make
 from demoshape._settings import encode
 from demoshape._tasks import TaskLike
 
@@ -64,6 +65,7 @@ def compare(
     task: TaskLike,
     demos: DemosLike | None = None,
     *,
+    learner: Make | None = None,
     methods: Sequence[str] | None = None,
     seeds: int | None = None,
     steps: int | None = None,
@@ -82,6 +84,10 @@ def compare(
     With `until_solved`, a run ends once it has held that. `executor` spreads the runs over
     processes or a cluster, and does not change the result. `settings` may be the path of
     a saved experiment.toml, which is then rerun. The rest is as in `train`.
+
+    `learner(env, seed)` makes a learner of your own: a Stable-Baselines3 model, or anything with
+    `learn(steps)`, which goes on training, and `predict(observation)`. The methods are then
+    `shaped` and `plain`, that learner with and without `ShapeReward`, and `imitation`.
     """
     if not (executor is None or isinstance(executor, Executor)):
         raise TypeError(
@@ -92,7 +98,11 @@ def compare(
         settings, demos, horizon = saved(settings, task, demos, horizon, features)
     named = {"methods": methods, "seeds": seeds, "steps": steps, "target": target, "seed": seed}
     chosen = encode(settings) + encode({**named, "until_solved": until_solved})
-    plan, experiment = prepare(task, demos, chosen, horizon, features, compares=True)
+    is_theirs = learner is not None
+    plan = prepare(task, demos, chosen, horizon, features, compares=True, any_actions=is_theirs)
+    if learner is not None:
+        plan = with_learner(plan, learner, methods)
+    experiment = plan.experiment()
     jobs = experiment.jobs()
     if not jobs:
         raise ValueError("methods is empty: name at least one")
@@ -100,7 +110,7 @@ def compare(
         return Comparison(plan, experiment, _spread(plan, jobs, executor, progress))
     budget, unit = experiment.budget()
     with bar(progress, budget * len(jobs), unit) as report:
-        return Comparison(plan, experiment, experiment.run(jobs, report))
+        return Comparison(plan, experiment, plan.run(experiment, jobs, report))
 
 
 def _spread(
@@ -123,4 +133,5 @@ def _spread(
 
 def _run(pickled: bytes, method: str, seed: int) -> str:
     plan: Plan = cloudpickle.loads(pickled)
-    return plan.experiment(("methods", method)).run([(method, seed)], None)[0]
+    experiment = plan.experiment(("methods", "[]" if plan.runs_in_python(method) else method))
+    return plan.run(experiment, [(method, seed)], None)[0]

@@ -1,17 +1,20 @@
 """A task, its demonstrations and its settings, checked and ready to run anywhere."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from demoshape import _dynamics, _native, _tasks
 from demoshape._demonstrations import DemosLike, PathLike, checked, load
 from demoshape._features import Function
+from demoshape._learners import Learner, Make
 from demoshape._settings import Settings, encode
 from demoshape._tasks import Source, TaskLike
 from demoshape._warnings import warn
+
+Report = Callable[[int], object] | None
 
 # These say where demonstrations come from, which `demos` has settled.
 _SOURCES = {"demo.paths", "demo.actions", "demo.columns", "demo.by", "demo.episodes"}
@@ -24,10 +27,35 @@ class Plan:
     source: Source | None
     demos: _native.Demonstrations | None
     settings: Settings
+    learner: Learner | None = None
 
     def experiment(self, *overrides: tuple[str, str]) -> _native.Experiment:
-        task = self.source.task() if self.source else _native.Task.builtin(self.settings)
-        return _native.Experiment(task, self.demos, [*self.settings, *overrides])
+        subjects = self.learner.methods if self.learner else []
+        if self.source:
+            task = self.source.task(any_actions=bool(subjects))
+        else:
+            task = _native.Task.builtin(self.settings)
+        return _native.Experiment(task, self.demos, [*self.settings, *overrides], subjects)
+
+    def runs_in_python(self, method: str) -> bool:
+        return self.learner is not None and method in self.learner.methods
+
+    def run(
+        self, experiment: _native.Experiment, jobs: list[tuple[str, int]], report: Report
+    ) -> list[str]:
+        """Each job's run, as JSON."""
+        if not (self.learner and self.source):
+            return experiment.run(jobs, report)
+        (budget, unit), make, runs = experiment.budget(), self.source.as_seen(), []
+        if unit != "step":
+            raise ValueError("a learner of your own needs a budget of steps, not of episodes")
+        for method, seed in jobs:
+            if not self.runs_in_python(method):
+                runs += experiment.run([(method, seed)], report)
+                continue
+            with self.learner.subject(method, seed, budget, make, self.demos) as subject:
+                runs.append(experiment.run_subject(method, seed, subject, report))
+        return runs
 
 
 def prepare(
@@ -38,7 +66,8 @@ def prepare(
     features: Function | None,
     *,
     compares: bool,
-) -> tuple[Plan, _native.Experiment]:
+    any_actions: bool = False,
+) -> Plan:
     """A comparison has a target, and several environments in use at once."""
     for key, _ in settings:
         if demos is not None and key in _SOURCES:
@@ -48,12 +77,13 @@ def prepare(
         settings = [*settings, ("task.name", str(task))]
         resolved = _native.Task.builtin(settings)
         held = None if demos is None else checked(demos, resolved)
-        return Plan(None, held, settings), _native.Experiment(resolved, held, settings)
+        return Plan(None, held, settings)
 
     _tasks.refuse_task_settings(settings)
     source = Source(_tasks.maker(task, copies=compares), horizon, features)
     with source.open() as (env, seen, resolved):
-        _tasks.refuse_continuous(env)
+        if not any_actions:
+            _tasks.refuse_continuous(env)
         _tasks.note_texts(env, seen)
         if compares:
             _tasks.refuse_shared(env, source.make)
@@ -64,7 +94,25 @@ def prepare(
         if held and not is_stated and held.steps > held.episodes * resolved.horizon:
             warn(f"episodes are cut at {resolved.horizon} steps, but these are longer: set horizon")
     settings = settings + _naming(task, horizon, features)
-    return Plan(source, held, settings), _native.Experiment(resolved, held, settings)
+    return Plan(source, held, settings)
+
+
+def with_learner(plan: Plan, make: Make, methods: Sequence[str] | None) -> Plan:
+    """`plan`, with `shaped` and `plain` on the user's learner."""
+    if plan.source is None:
+        raise ValueError("a learner of your own needs a Gymnasium task, such as demoshape/NAME-v0")
+    if isinstance(methods, str):
+        methods = methods.split(",")
+    elif methods is None:
+        imitates = plan.demos and plan.demos.has_actions
+        methods = ["shaped", "plain", *["imitation"] * bool(imitates)]
+    with closing(plan.source.as_seen()()) as env:
+        learner, ours = Learner.of(make, env, plan.demos, [it.strip().lower() for it in methods])
+        if ours:
+            _tasks.refuse_continuous(env)
+    # Without the task's name, the command will not rerun this on a learner of ours.
+    settings = [(key, value) for key, value in plan.settings if key != "task.name"]
+    return replace(plan, settings=[*settings, *encode({"methods": ours})], learner=learner)
 
 
 def _naming(task: TaskLike, horizon: int | None, features: Function | None) -> Settings:
@@ -106,7 +154,7 @@ def saved(
 
 
 @contextmanager
-def bar(shown: bool | None, total: int, unit: str) -> Iterator[Callable[[int], object] | None]:
+def bar(shown: bool | None, total: int, unit: str) -> Iterator[Report]:
     """A function that moves a progress bar. By default only terminals and notebooks get one."""
     if shown is None:
         shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

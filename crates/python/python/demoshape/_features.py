@@ -34,7 +34,7 @@ def rows(function: Function, observations: Any) -> Floats:
 
 def featured(make: Callable[[], Env], function: Function, space: spaces.Box) -> Env:
     """An environment whose observations are features."""
-    return TransformObservation(make(), function, space)
+    return TransformObservation(make(), lambda it: _native.flatten(function(it)), space)
 
 
 class Features:

@@ -39,14 +39,15 @@ def potential_for(
         return demos, None
     _tasks.note_texts(env, features)
     held = checked(demos, env if features else task, features)
-    fitted = fit(env, task, held, gamma)
+    fitted = fit(env, held, gamma, task)
     return fitted, None if fitted.is_flat else Lookout(held, task)
 
 
 def fit(
-    env: Env | VectorEnv, task: _native.Task, demos: Demonstrations, gamma: float
+    env: Env | VectorEnv, demos: Demonstrations, gamma: float, task: _native.Task | None = None
 ) -> FittedValue:
     """Φ for `demos`. If they have no rewards, this takes a few steps in `env`."""
+    task = task or _tasks.describe(env)
     assumed = (0.0, 0.0) if demos.mean_return is not None else _rewards(env)
     fitted = FittedValue(demos, task.axes, gamma, assumed or (0.0, 0.0), _dynamics.horizon(env))
     if assumed is None:

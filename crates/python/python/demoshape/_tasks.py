@@ -13,6 +13,7 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import EzPickle
 from gymnasium.vector import VectorEnv
+from gymnasium.wrappers import TimeLimit
 
 from demoshape import _dynamics, _native, _spaces
 from demoshape._dynamics import Env
@@ -160,10 +161,19 @@ class Source:
             features = None if self.features is None else Features(self.features, env)
             yield env, features, describe(env, self.make, self.horizon, features=features)
 
-    def task(self) -> _native.Task:
+    def task(self, *, any_actions: bool = False) -> _native.Task:
         with self.open() as (env, _, task):
-            refuse_continuous(env)
+            if not any_actions:
+                refuse_continuous(env)
             return task
+
+    def as_seen(self) -> Callable[[], Env]:
+        """Makes environments as a learner sees them: through features, and cut at the horizon."""
+        with self.open() as (env, seen, task):
+            make = partial(featured, self.make, seen.function, seen.space) if seen else self.make
+            if _dynamics.horizon(env) == task.horizon:
+                return make
+            return lambda: TimeLimit(make(), task.horizon)
 
 
 def target(env: Env, task: _native.Task) -> float | None:

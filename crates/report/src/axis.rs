@@ -1,7 +1,8 @@
-//! One kind of axis for every figure, so that the plotting library is compiled once.
+//! The plotting library's axes as one type, so that a figure can choose its scales as it runs.
 
 use std::ops::Range;
 
+use plotters::coord::combinators::{IntoLogRange, LogCoord};
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 
@@ -26,16 +27,6 @@ pub(crate) struct Axis {
     pub(crate) range: Range<f64>,
 }
 
-impl Scale {
-    fn apply(&self, value: f64) -> f64 {
-        if *self == Self::Log { value.max(f64::MIN_POSITIVE).log10() } else { value }
-    }
-
-    fn undo(&self, value: f64) -> f64 {
-        if *self == Self::Log { 10f64.powf(value) } else { value }
-    }
-}
-
 /// The least and the greatest of the finite `values`.
 pub(crate) fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
     let finite = values.into_iter().filter(|value| value.is_finite());
@@ -50,55 +41,29 @@ impl Axis {
         margin: f64,
         values: impl IntoIterator<Item = f64>,
     ) -> Self {
-        let ends = extent(values).unwrap_or([1.0; 2]);
-        let [low, high] = ends.map(|value| scale.apply(value).clamp(-1e30, 1e30));
+        let is_log = scale == Scale::Log;
+        let ends = extent(values).unwrap_or([1.0; 2]).map(|end| end.clamp(-1e30, 1e30));
+        let [low, high] = ends.map(|end| if is_log { end.max(1.0).log10() } else { end });
         let size = low.abs().max(high.abs());
         // Values that differ by rounding alone have no spread to divide into ticks.
         let is_flat = high - low <= (1e-6 * size).max(1e-30);
         let spare = if is_flat { (0.05 * size).max(0.5) } else { margin * (high - low) };
-        Self {
-            title: title.into(),
-            range: scale.undo(low - spare)..scale.undo(high + spare),
-            scale,
-        }
+        let [start, end] =
+            [low - spare, high + spare].map(|end| if is_log { 10f64.powf(end) } else { end });
+        Self { title: title.into(), range: start..end, scale }
     }
 
     /// How far along the axis `value` lies, from 0 to 1.
     pub(crate) fn share(&self, value: f64) -> f64 {
-        let [start, end, value] =
-            [self.range.start, self.range.end, value].map(|it| self.scale.apply(it));
-        ((value - start) / (end - start)).clamp(0.0, 1.0)
+        f64::from(self.map(&value, (0, 1 << 30))) / f64::from(1 << 30)
     }
 
-    /// The value that lies a `share` of the way along.
-    pub(crate) fn at(&self, share: f64) -> f64 {
-        let [start, end] = [self.range.start, self.range.end].map(|it| self.scale.apply(it));
-        self.scale.undo(start + share * (end - start))
+    fn ends(&self) -> Range<f64> {
+        self.range.start.min(self.range.end)..self.range.start.max(self.range.end)
     }
 
-    fn ticks(&self, most: usize) -> Vec<f64> {
-        let Range { start, end } = self.range;
-        let (low, high) = (start.min(end), start.max(end));
-        let even = || RangedCoordf64::from(low..high).key_points(most);
-        match &self.scale {
-            Scale::Linear => even(),
-            Scale::Whole => {
-                even().into_iter().filter(|it| (it - it.round()).abs() < 1e-6).collect()
-            }
-            Scale::Names(names) => (0..names.len()).map(|index| index as f64).collect(),
-            Scale::Log => {
-                let multiples = |of: &[f64]| -> Vec<f64> {
-                    let decades = (low.log10().floor() as i32..=high.log10() as i32 + 1)
-                        .flat_map(|power| of.iter().map(move |digit| digit * 10f64.powi(power)));
-                    decades.filter(|tick| (0.999 * low..1.001 * high).contains(tick)).collect()
-                };
-                let choices = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0], &[1.0]].map(multiples);
-                match choices.iter().find(|ticks| ticks.len() <= most).unwrap_or(&choices[2]) {
-                    ticks if ticks.len() < 2 => even(),
-                    ticks => ticks.iter().copied().step_by(ticks.len().div_ceil(most)).collect(),
-                }
-            }
-        }
+    fn logarithmic(&self) -> LogCoord<f64> {
+        self.range().log_scale().into()
     }
 }
 
@@ -106,13 +71,30 @@ impl Ranged for Axis {
     type FormatOption = NoDefaultFormatting;
     type ValueType = f64;
 
-    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
-        from + (self.share(*value) * f64::from(to - from)).round() as i32
+    fn map(&self, value: &f64, pixels: (i32, i32)) -> i32 {
+        let value = value.clamp(self.ends().start, self.ends().end);
+        match self.scale {
+            Scale::Log => self.logarithmic().map(&value, pixels),
+            _ => RangedCoordf64::from(self.range()).map(&value, pixels),
+        }
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let is_fine_mesh = hint.weight().allow_light_points();
-        if is_fine_mesh { Vec::new() } else { self.ticks(hint.max_num_points()) }
+        let most = hint.max_num_points();
+        let even = |most: usize| RangedCoordf64::from(self.ends()).key_points(most);
+        match &self.scale {
+            _ if hint.weight().allow_light_points() => Vec::new(),
+            Scale::Linear => even(most),
+            Scale::Whole => {
+                even(most).into_iter().filter(|it| (it - it.round()).abs() < 1e-6).collect()
+            }
+            Scale::Names(names) => Vec::from_fn(names.len(), |index| index as f64),
+            // With under ten ticks it gives only powers of ten, and a short axis may have none.
+            Scale::Log => match self.logarithmic().key_points(most.min(9)) {
+                powers if powers.len() < 2 => even(most.min(4)),
+                powers => powers,
+            },
+        }
     }
 
     fn range(&self) -> Range<f64> {
@@ -154,17 +136,23 @@ fn digits(value: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use plotters::coord::ranged1d::BoldPoints;
+
     use super::*;
 
     fn labels(scale: Scale, values: &[f64]) -> String {
         let axis = Axis::covering("", scale, 0.0, values.iter().copied());
-        axis.ticks(6).iter().map(|tick| axis.format_ext(tick)).collect::<Vec<_>>().join(" ")
+        axis.key_points(BoldPoints(6))
+            .iter()
+            .map(|tick| axis.format_ext(tick))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
     fn ticks_are_round_numbers_in_few_characters() {
         assert_eq!(labels(Scale::Log, &[100.0, 2e6]), "100 1k 10k 100k 1M");
-        assert_eq!(labels(Scale::Log, &[1500.0, 20e3]), "2k 5k 10k 20k");
+        assert_eq!(labels(Scale::Log, &[1500.0, 20e3]), "5k 10k 15k 20k");
         assert_eq!(labels(Scale::Linear, &[-0.21, 0.31]), "−0.2 −0.1 0 0.1 0.2 0.3");
         assert_eq!(labels(Scale::Whole, &[-0.5, 1.5]), "0 1");
     }

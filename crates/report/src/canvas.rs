@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{PreEscaped, html};
 use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -16,8 +17,6 @@ pub(crate) const WIDTH: i32 = 1920;
 pub(crate) const INK: RGBColor = RGBColor(0x22, 0x26, 0x2b);
 pub(crate) const FAINT: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
 pub(crate) const MUTED: RGBColor = RGBColor(0x6a, 0x72, 0x7c);
-/// About the width of a character.
-pub(crate) const LETTER: i32 = 14;
 
 pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub(crate) type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
@@ -80,7 +79,7 @@ pub(crate) fn label(name: &str) -> String {
 }
 
 pub(crate) fn width_of(text: &str) -> i32 {
-    text.chars().map(|it| if it < '\u{2e80}' { LETTER } else { 2 * LETTER }).sum()
+    font().font.box_size(text).map_or(0, |(width, _)| width as i32)
 }
 
 /// Text that starts at, and is level with, the point where it is drawn.
@@ -98,7 +97,8 @@ pub(crate) fn axes<'a, 'b>(
 ) -> Drawn<Plot<'a, 'b>> {
     let mut plot = ChartBuilder::on(area)
         .margin_top(if title.is_empty() { 16 } else { 60 })
-        .margin_right(40)
+        .margin_left(12)
+        .margin_right(28)
         .x_label_area_size(80)
         .y_label_area_size(left)
         .build_cartesian_2d(x.clone(), y.clone())?;
@@ -115,9 +115,54 @@ pub(crate) fn axes<'a, 'b>(
         .draw()?;
     if !title.is_empty() {
         let bold = ("sans-serif", 31, FontStyle::Bold).into_font();
-        area.draw_text(&label(title), &TextStyle { font: bold, ..font() }, (left, 32))?;
+        area.draw_text(&label(title), &TextStyle { font: bold, ..font() }, (left + 12, 32))?;
     }
     Ok(plot)
+}
+
+/// What stands for something in a legend.
+#[derive(Clone, Copy)]
+pub(crate) enum Key {
+    Line(Pen),
+    /// The length of a dash and of a gap.
+    Dashes([i32; 2]),
+    Patch(RGBAColor),
+}
+
+/// Draws a legend down the right of `area`, and returns the rest of it.
+pub(crate) fn legend<'a>(area: &Area<'a>, keys: &[(String, Key)]) -> Drawn<Area<'a>> {
+    const SWATCH: i32 = 56;
+    let width = keys.iter().map(|(text, _)| SWATCH + 60 + width_of(text)).max().unwrap_or(0);
+    let (rest, side) = area.split_horizontally(WIDTH - width);
+    let mut chart = ChartBuilder::on(&side).build_cartesian_2d(0..1, 0..1)?;
+    for (text, key) in keys {
+        let series = chart.draw_series(None::<Pixel<(i32, i32)>>)?.label(text);
+        match *key {
+            Key::Line(pen) => series.legend(move |at| {
+                let line = PathElement::new([(0, 0), (SWATCH, 0)], pen.colour.stroke_width(4));
+                EmptyElement::at(at) + line + pen.marker((SWATCH / 2, 0))
+            }),
+            Key::Dashes(dash) => {
+                series.legend(move |(x, y)| dashes([(x, y), (x + SWATCH, y)], dash))
+            }
+            Key::Patch(colour) => series.legend(move |(x, y)| {
+                Rectangle::new([(x, y - 12), (x + SWATCH, y + 12)], colour.filled())
+            }),
+        };
+    }
+    let mut legend = chart.configure_series_labels();
+    legend.position(SeriesLabelPosition::UpperLeft).legend_area_size(SWATCH + 12);
+    legend.label_font(font().font.color(&INK)).draw()?;
+    Ok(rest)
+}
+
+type Ends = [(i32, i32); 2];
+
+pub(crate) fn dashes(
+    ends: Ends,
+    [dash, gap]: [i32; 2],
+) -> DashedPathElement<<Ends as IntoIterator>::IntoIter, i32> {
+    DashedPathElement::new(ends, dash, gap, MUTED.stroke_width(3))
 }
 
 /// A colour and a marker, so that colour alone never has to tell two series apart.
@@ -138,6 +183,8 @@ impl Pen {
         Self { colour: RGBColor(0xe6, 0x9f, 0x00), corners: 5, turn: 0.5 },
         Self { colour: RGBColor(0x56, 0xb4, 0xe9), corners: 3, turn: 0.25 },
     ];
+    pub(crate) const AGENT: Self = Self::ALL[0];
+    pub(crate) const RECORDING: Self = Self::ALL[1];
     const BASELINE: Self = Self { colour: RGBColor(0x44, 0x48, 0x4e), corners: 4, turn: 0.125 };
 
     /// A pen for each name. `plain` is always grey, and too many others share one colour.

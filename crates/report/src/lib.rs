@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod axis;
+mod behaviour;
 mod canvas;
 mod curves;
 mod dots;
@@ -18,6 +19,7 @@ pub use axis::{Scale, short};
 pub use curves::{Policy, curves};
 pub use dots::{Measure, dots};
 pub use lines::{Estimate, Line, Lines};
+use page::plural;
 pub use page::{Page, Section};
 pub use plane::Plane;
 
@@ -30,14 +32,15 @@ const CURVES: &str = "curves.csv";
 const SUMMARY: &str = "summary.json";
 const SETTINGS: &str = "experiment.toml";
 
-/// The most steps of each method that are trained again for its map of visits.
+/// The most steps of a run that are trained again.
 const MOST_REPLAYED: u64 = 200_000;
 /// The most findings that are listed.
 const MOST_FINDINGS: usize = 20;
 
 /// The report as one self-contained HTML document.
 ///
-/// For a two-dimensional task, this trains each method's first seed again to see where it went.
+/// To see what an agent does, this trains one run again and plays it for 2,000 steps at most. For a
+/// two-dimensional task it also trains each method's first seed again, to see where it went.
 pub fn html(experiment: &Experiment, comparison: &Comparison) -> Result<String> {
     Ok(page(experiment, comparison)?.html())
 }
@@ -108,11 +111,14 @@ fn write_curves(file: &mut dyn Write, runs: &[Run]) -> io::Result<()> {
 
 fn page(experiment: &Experiment, comparison: &Comparison) -> Result<Page> {
     let mut sections = vec![results(&comparison.summary), learning(experiment, comparison)];
+    sections.extend(behaviour::sections(experiment, comparison, MOST_REPLAYED)?);
     if let Some(plane) = Plane::of(experiment) {
         let potentials = plane.potentials(experiment, "potentials")?;
         let visits = plane.visited(comparison, "visits", MOST_REPLAYED)?;
-        let figures = potentials.into_iter().chain(visits).collect();
-        sections.push(Section { figures, ..Section::titled("Potentials and visits") });
+        let figures: Vec<_> = potentials.into_iter().chain(visits).collect();
+        if !figures.is_empty() {
+            sections.push(Section { figures, ..Section::titled("Potentials and visits") });
+        }
     }
     sections.push(demonstrations(experiment));
     let listing = Some(experiment.config().to_toml()?);
@@ -133,10 +139,6 @@ fn page(experiment: &Experiment, comparison: &Comparison) -> Result<Page> {
         introduction: format!("Each method ran on {seeds}, with a budget of {budget}. {score}"),
         sections,
     })
-}
-
-fn plural(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number as f64), if number == 1 { "" } else { "s" })
 }
 
 fn results(summary: &Summary) -> Section {
@@ -214,7 +216,11 @@ fn demonstrations(experiment: &Experiment) -> Section {
     } else {
         plural(episodes, "unordered state")
     };
-    let actions = if demonstrations.has_actions() { "with" } else { "without" };
+    let actions = if demonstrations.has_actions() || demonstrations.action_dim().is_some() {
+        "with"
+    } else {
+        "without"
+    };
     let source = match (demo.paths.as_deref().unwrap_or_default(), &demo.by) {
         ([], Some(by)) => format!(", played by the script \"{by}\""),
         ([], None) => String::new(),

@@ -4,11 +4,9 @@ use plotters::prelude::*;
 
 use super::axis::{Axis, Scale};
 use super::canvas::{
-    Area, Drawn, FAINT, Figure, MUTED, Pen, WIDTH, axes, font, is_baseline, label, width_of,
+    Area, Drawn, FAINT, Figure, Key, Pen, axes, dashes, is_baseline, label, legend,
 };
 
-const LEGEND_ROW: i32 = 44;
-const SWATCH: i32 = 64;
 /// The length of a dash and of a gap, for each level in turn.
 const DASHES: [[i32; 2]; 3] = [[24, 10], [4, 8], [10, 14]];
 
@@ -43,11 +41,6 @@ pub struct Lines {
     pub levels: Vec<(String, f64)>,
 }
 
-enum Key {
-    Line(Pen),
-    Level([i32; 2]),
-}
-
 impl Lines {
     /// One chart or, with more lines than colours, a panel for each line beside `plain`.
     pub fn figure(&self, name: &str, caption: &str) -> Figure {
@@ -71,23 +64,12 @@ impl Lines {
 
         let keys = keyed.iter().map(|&(line, pen)| (label(&line.name), Key::Line(pen)));
         let levels = self.levels.iter().zip(DASHES);
-        let legend = lay_out(keys.chain(levels.map(|(it, dash)| (it.0.clone(), Key::Level(dash)))));
-        let top = legend.last().map_or(0, |(_, _, (_, y))| y + LEGEND_ROW / 2);
+        let keys: Vec<_> =
+            keys.chain(levels.map(|(it, dash)| (it.0.clone(), Key::Dashes(dash)))).collect();
         let rows = panels.len().div_ceil(columns);
 
-        Figure::draw(name, caption, top + rows as i32 * panel_height, |root, _| {
-            for (text, key, (x, y)) in &legend {
-                match *key {
-                    Key::Level(dash) => draw_dashes(root, *x..x + SWATCH, *y, dash)?,
-                    Key::Line(pen) => {
-                        let swatch = [(*x, *y), (x + SWATCH, *y)];
-                        root.draw(&PathElement::new(swatch, pen.colour.stroke_width(4)))?;
-                        root.draw(&pen.marker((x + SWATCH / 2, *y)))?;
-                    }
-                }
-                root.draw_text(text, &font(), (x + SWATCH + 12, *y))?;
-            }
-            let areas = root.margin(top, 0, 0, 0).split_evenly((rows, columns));
+        Figure::draw(name, caption, rows as i32 * panel_height, |root, _| {
+            let areas = legend(root, &keys)?.split_evenly((rows, columns));
             for (area, (title, lines)) in areas.iter().zip(&panels) {
                 self.draw_panel(root, area, title, [&x, &y], lines)?;
             }
@@ -113,8 +95,10 @@ impl Lines {
             root.draw(&Polygon::new(band, pen.colour.mix(0.16)))?;
         }
         for (&(_, level), dash) in self.levels.iter().zip(DASHES) {
-            let height = plot.backend_coord(&(x.range.start, level)).1;
-            draw_dashes(root, plot.plotting_area().get_pixel_range().0, height, dash)?;
+            root.draw(&dashes(
+                [x.range.start, x.range.end].map(|x| plot.backend_coord(&(x, level))),
+                dash,
+            ))?;
         }
         for (index, (line, pen)) in lines.iter().enumerate() {
             let path = trace(line, |it| it.value);
@@ -127,27 +111,4 @@ impl Lines {
         }
         Ok(())
     }
-}
-
-/// Places the keys of a legend in rows.
-fn lay_out(keys: impl Iterator<Item = (String, Key)>) -> Vec<(String, Key, (i32, i32))> {
-    const LEFT: i32 = 130;
-    let (mut x, mut y) = (LEFT, LEGEND_ROW / 2 + 8);
-    let place = |(text, key): (String, Key)| {
-        let width = SWATCH + width_of(&text) + 44;
-        if x + width > WIDTH {
-            (x, y) = (LEFT, y + LEGEND_ROW);
-        }
-        x += width;
-        (text, key, (x - width, y))
-    };
-    keys.map(place).collect()
-}
-
-fn draw_dashes(root: &Area<'_>, across: std::ops::Range<i32>, y: i32, dash: [i32; 2]) -> Drawn {
-    for x in across.clone().step_by((dash[0] + dash[1]) as usize) {
-        let ends = [(x, y), (across.end.min(x + dash[0]), y)];
-        root.draw(&PathElement::new(ends, MUTED.stroke_width(3)))?;
-    }
-    Ok(())
 }

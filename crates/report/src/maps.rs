@@ -5,13 +5,13 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::{Axis, Scale, extent};
-use super::canvas::{Area, Drawn, Figure, INK, Pen, Raster, WIDTH, axes, font};
+use super::canvas::{Area, Drawn, Figure, INK, Pen, Plot, Raster, WIDTH, axes, font};
 use super::plane::Plane;
 use demoshape_experiments::text::count;
 use demoshape_experiments::{Comparison, Experiment, Result};
 
 const WALL: [u8; 3] = [0x30, 0x33, 0x38];
-const EMPTY: [u8; 3] = [0xff; 3];
+pub(crate) const EMPTY: [u8; 3] = [0xff; 3];
 const LEFT: i32 = 120;
 const BAR: i32 = 140;
 
@@ -52,11 +52,10 @@ impl Plane<'_> {
             let Some(run) = comparison.runs.iter().find(|run| run.method == method.name) else {
                 continue;
             };
-            if self.experiment.is_subject(&run.method) {
+            if self.experiment.is_subject(&run.method) || run.training_steps == 0 {
                 continue;
             }
-            let steps = run.steps_to_target.or(run.curve.last().map(|last| last.steps));
-            let steps = steps.unwrap_or(0).min(most);
+            let steps = run.steps_to_target.unwrap_or(run.training_steps).min(most);
             counts.push((&method.name, steps, self.visits(run, steps)?));
         }
         let visited = counts.iter().flat_map(|it| &it.2).copied().filter(|&it| it > 0.0);
@@ -80,38 +79,21 @@ impl Plane<'_> {
 
     fn figure(&self, name: &str, caption: &str, maps: &[Map]) -> Option<Figure> {
         let columns = if matches!(maps.len(), 1 | 2 | 4) { 2 } else { 3 };
-        let (rows, terrain, paths) =
-            (maps.len().div_ceil(columns), self.terrain(), self.demonstrations());
-        let aspect = (self.y.cells as f64 / self.x.cells as f64).clamp(0.3, 1.5);
-        let height = (aspect * f64::from(WIDTH / columns as i32 - LEFT - 40)) as i32 + 140 + BAR;
-        let mut caption =
-            format!("{caption} Orange is the demonstration, or a sample if it is long.");
-        if terrain.contains(&Cell::Wall) {
-            caption += " Walls are dark grey.";
+        let (rows, paths) =
+            (maps.len().div_ceil(columns), self.paths(self.experiment.demonstrations()));
+        let height = self.height(columns) + BAR;
+        let mut caption = caption.to_owned();
+        if !paths.is_empty() {
+            caption += " Orange is the recording, or a sample if it is long.";
         }
         let draw = |root: &Area<'_>, rasters: &mut Vec<Raster>| {
             for (area, map) in root.split_evenly((rows, columns)).iter().zip(maps) {
                 let (upper, lower) = area.split_vertically(height - BAR);
-                let plot =
-                    axes(&upper, &map.title, [&self.x.axis, &self.y.axis], LEFT, TRANSPARENT)?;
-                let colour = |(&value, &cell): (&f64, &Cell)| match cell {
-                    Cell::Wall => WALL,
-                    _ if value.is_finite() => shade(map.colours.share(value)),
+                let colour = |cell: usize| match map.values[cell] {
+                    value if value.is_finite() => shade(map.colours.share(value)),
                     _ => EMPTY,
                 };
-                let pixels: Vec<_> = map.values.iter().zip(&terrain).map(colour).collect();
-                rasters.push(raster(plot.plotting_area().get_pixel_range(), self.x.cells, &pixels));
-                for path in &paths {
-                    draw_path(root, path.iter().map(|point| plot.backend_coord(point)).collect())?;
-                }
-                for (cell, kind) in terrain.iter().enumerate() {
-                    let letter = match kind {
-                        Cell::Start => "S",
-                        Cell::Goal => "G",
-                        Cell::Floor | Cell::Wall => continue,
-                    };
-                    draw_badge(root, letter, plot.backend_coord(&self.point(&self.centre(cell))))?;
-                }
+                self.draw(&upper, rasters, &map.title, &colour, &paths, Pen::RECORDING)?;
 
                 let blank =
                     Axis { title: String::new(), scale: Scale::Names(Vec::new()), range: 0.0..1.0 };
@@ -123,6 +105,53 @@ impl Plane<'_> {
             Ok(())
         };
         (rows > 0).then(|| Figure::draw(name, &caption, rows as i32 * height, draw))
+    }
+
+    /// That of a panel, in a figure of this many columns.
+    pub(crate) fn height(&self, columns: usize) -> i32 {
+        let aspect = (self.y.cells as f64 / self.x.cells as f64).clamp(0.3, 1.5);
+        (aspect * f64::from(WIDTH / columns as i32 - LEFT - 40)) as i32 + 140
+    }
+
+    /// Draws the terrain, with a `colour` for each open cell, and `paths` on it.
+    pub(crate) fn draw<'a, 'b>(
+        &self,
+        area: &'a Area<'b>,
+        rasters: &mut Vec<Raster>,
+        title: &str,
+        colour: &dyn Fn(usize) -> [u8; 3],
+        paths: &[Vec<(f64, f64)>],
+        pen: Pen,
+    ) -> Drawn<Plot<'a, 'b>> {
+        let (plot, terrain) =
+            (axes(area, title, [&self.x.axis, &self.y.axis], LEFT, TRANSPARENT)?, self.terrain());
+        let area = plot.plotting_area();
+        let pixels = Vec::from_fn(terrain.len(), |cell| {
+            if terrain[cell] == Cell::Wall { WALL } else { colour(cell) }
+        });
+        rasters.push(raster(area.get_pixel_range(), self.x.cells, &pixels));
+        // A white edge keeps a path visible on every shade.
+        for (colour, width) in [(WHITE, 6), (pen.colour, 3)] {
+            for path in paths {
+                match path[..] {
+                    [point] => area.draw(&Circle::new(point, width + 1, colour.filled()))?,
+                    _ => area.draw(&PathElement::new(path.clone(), colour.stroke_width(width)))?,
+                }
+            }
+        }
+        for (cell, kind) in terrain.iter().enumerate() {
+            let letter = match kind {
+                Cell::Start => "S",
+                Cell::Goal => "G",
+                Cell::Floor | Cell::Wall => continue,
+            };
+            let badge = EmptyElement::at(self.point(&self.centre(cell)))
+                + Circle::new((0, 0), 17, WHITE.filled())
+                + Circle::new((0, 0), 17, INK.stroke_width(2))
+                + Text::new(letter, (0, 2), font().pos(Pos::new(HPos::Center, VPos::Center)));
+            area.draw(&badge)?;
+        }
+        Ok(plot)
     }
 }
 
@@ -153,25 +182,4 @@ fn raster(
         size: (across.len() as i32, down.len() as i32),
         png,
     }
-}
-
-/// A white edge keeps it visible on every shade.
-fn draw_path(root: &Area<'_>, path: Vec<(i32, i32)>) -> Drawn {
-    for (colour, width) in [(WHITE, 7), (Pen::ALL[1].colour, 4)] {
-        match path[..] {
-            [point] => root.draw(&Circle::new(point, width, colour.filled()))?,
-            _ => root.draw(&PathElement::new(path.clone(), colour.stroke_width(width)))?,
-        }
-    }
-    Ok(())
-}
-
-fn draw_badge(root: &Area<'_>, letter: &str, place: (i32, i32)) -> Drawn {
-    root.draw(&Circle::new(place, 17, WHITE.filled()))?;
-    root.draw(&Circle::new(place, 17, INK.stroke_width(2)))?;
-    root.draw_text(
-        letter,
-        &font().pos(Pos::new(HPos::Center, VPos::Center)),
-        (place.0, place.1 + 2),
-    )
 }

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::canvas::Figure;
 use demoshape_experiments::Result;
 use demoshape_experiments::config::MAX_TEXT;
-use demoshape_experiments::text::aligned;
+use demoshape_experiments::text::{aligned, count};
 
 pub(crate) const PAGE: &str = "report.html";
 
@@ -109,6 +109,10 @@ impl Page {
         }
         Ok(())
     }
+}
+
+pub(crate) fn plural(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number as f64), if number == 1 { "" } else { "s" })
 }
 
 fn embedded(name: &str, svg: &str) -> Markup {

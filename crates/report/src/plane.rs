@@ -1,18 +1,20 @@
-//! The states of a two-dimensional task as the cells of a picture.
+//! Two dimensions of a task's states as the cells of a picture.
 
-use demoshape_core::{Dimension, Kind};
+use std::ops::Range;
+
+use demoshape_core::{Demonstrations, Dimension, Kind};
 use demoshape_environments::Cell;
 use demoshape_potentials::Potential;
 
-use super::axis::{Axis, Scale};
+use super::axis::{Axis, Scale, extent};
 use demoshape_experiments::{Builtin, Experiment, Result, Run};
 
 /// The most cells along a dimension of whole numbers, and the cells along a real one.
 const MOST_CELLS: usize = 1_000;
 const REAL_CELLS: usize = 50;
-/// How much of the demonstrations is drawn.
+/// How much play is drawn.
 const MOST_PATHS: usize = 10;
-const MOST_POINTS: usize = 1_500;
+const MOST_POINTS: usize = 2_048;
 
 /// One side of the picture.
 pub(crate) struct Side {
@@ -30,10 +32,9 @@ pub struct Plane<'a> {
 }
 
 impl Side {
-    fn new((index, dimension): (usize, &Dimension)) -> Self {
-        let Dimension { name, kind, low, high } = dimension;
+    fn new(index: usize, Dimension { name, kind, .. }: &Dimension, [low, high]: [f64; 2]) -> Self {
         if *kind == Kind::Real {
-            let axis = Axis::covering(name, Scale::Linear, 0.0, [*low, *high]);
+            let axis = Axis::covering(name, Scale::Linear, 0.0, [low, high]);
             return Self { index, cells: REAL_CELLS, axis };
         }
         let axis = Axis::covering(name, Scale::Whole, 0.0, [low - 0.5, high + 0.5]);
@@ -44,8 +45,14 @@ impl Side {
         ((self.axis.share(state[self.index]) * self.cells as f64) as usize).min(self.cells - 1)
     }
 
+    /// Whether a step between them is a move, and not a jump such as that of an angle which wraps.
+    fn are_near(&self, a: &[f64], b: &[f64]) -> bool {
+        self.cell(a).abs_diff(self.cell(b)) <= self.cells.div_ceil(4)
+    }
+
     fn write_centre(&self, cell: usize, state: &mut [f64]) {
-        let centre = self.axis.at((cell as f64 + 0.5) / self.cells as f64);
+        let Range { start, end } = self.axis.range;
+        let centre = start + (end - start) * (cell as f64 + 0.5) / self.cells as f64;
         state[self.index] = if self.axis.scale == Scale::Whole { centre.round() } else { centre };
     }
 }
@@ -54,15 +61,27 @@ impl<'a> Plane<'a> {
     /// The plane of a task that has two dimensions besides any clock.
     pub fn of(experiment: &'a Experiment) -> Option<Self> {
         let dimensions = experiment.dimensions().iter().enumerate();
+        let recorded = experiment.demonstrations().states().chunks(dimensions.len());
+        let side = |(index, &Dimension { low, high, .. })| {
+            let bounds = [low, high].into_iter().chain(recorded.clone().map(|state| state[index]));
+            Some((index, extent(bounds)?))
+        };
         let sides: Vec<_> = dimensions.filter(|(_, it)| it.kind != Kind::Clock).collect();
-        let [x, y] = <[_; 2]>::try_from(sides).ok()?.map(Side::new);
-        let mut plane = Self { experiment, x, y };
+        let [x, y] = <[_; 2]>::try_from(sides).ok()?.map(side);
+        let mut plane = Self::across(experiment, [x?, y?]);
         if let Some(Builtin::Gridworld(_)) = experiment.task().builtin() {
             // As on its map, rows run down the page.
             std::mem::swap(&mut plane.x, &mut plane.y);
             plane.y.axis.range = plane.y.axis.range.end..plane.y.axis.range.start;
         }
         Some(plane)
+    }
+
+    /// The plane of any two dimensions, each from its least to its greatest value.
+    pub(crate) fn across(experiment: &'a Experiment, sides: [(usize, [f64; 2]); 2]) -> Self {
+        let [x, y] =
+            sides.map(|(index, ends)| Side::new(index, &experiment.dimensions()[index], ends));
+        Self { experiment, x, y }
     }
 
     /// What lies in each cell. Only a gridworld has more than floor.
@@ -108,21 +127,23 @@ impl<'a> Plane<'a> {
         Ok(visits)
     }
 
-    /// A bounded sample of the demonstrations: paths, or lone points where joining them would mislead.
-    pub(crate) fn demonstrations(&self) -> Vec<Vec<(f64, f64)>> {
-        let (demonstrations, mut paths) = (self.experiment.demonstrations(), Vec::new());
-        let mut left = MOST_POINTS;
+    /// A bounded sample of some play: paths, or lone points where joining them would mislead.
+    pub(crate) fn paths(&self, demonstrations: &'a Demonstrations) -> Vec<Vec<(f64, f64)>> {
+        let (mut paths, mut left) = (Vec::new(), MOST_POINTS);
         let states = |states: &'a [f64]| states.chunks(demonstrations.state_dim());
         for episode in demonstrations.episodes().take(MOST_PATHS) {
-            let Some(rest) = left.checked_sub(states(episode.states).len()) else { break };
-            paths.push(states(episode.states).map(|state| self.point(state)).collect());
+            let episode: Vec<_> = states(episode.states).collect();
+            let Some(rest) = left.checked_sub(episode.len()) else { break };
+            let stretches = episode.chunk_by(|a, b| self.x.are_near(a, b) && self.y.are_near(a, b));
+            paths
+                .extend(stretches.map(|path| path.iter().map(|state| self.point(state)).collect()));
             left = rest;
         }
         if demonstrations.is_ordered() && !paths.is_empty() {
             return paths;
         }
         let all = demonstrations.episodes().flat_map(|episode| states(episode.states));
-        let gap = all.clone().count().div_ceil(MOST_POINTS / 4);
+        let gap = all.clone().count().div_ceil(MOST_POINTS / 4).max(1);
         all.step_by(gap).map(|state| vec![self.point(state)]).collect()
     }
 }

@@ -15,7 +15,7 @@ pub(crate) fn compared(experiment: &Experiment) -> Comparison {
 }
 
 /// Each text of an SVG file, which must be well formed.
-fn texts(svg: &str) -> Vec<String> {
+pub(crate) fn texts(svg: &str) -> Vec<String> {
     let document = roxmltree::Document::parse(svg).unwrap();
     let texts = document.descendants().filter(|node| node.has_tag_name("text"));
     texts.map(|node| node.text().unwrap().trim().to_owned()).collect()
@@ -98,7 +98,7 @@ fn names_and_paths_stay_text() {
             assert!(texts(&read(figure)).contains(&name.into()), "{name} in {figure}");
         }
     }
-    assert!(read("curves.csv").contains("\n\"'=1+1,\"\"a\"\"\",0,100,"));
+    assert!(read("curves.csv").contains("\n\"'=1+1,\"\"a\"\"\",0,"));
 }
 
 #[test]

@@ -286,3 +286,51 @@ fn parts_are_nearly_full_and_compact() {
         assert!(side(&rows[first.items.start..last.items.end]) <= 36);
     }
 }
+
+#[test]
+fn flags_that_are_rarely_set_do_not_get_a_part_each() {
+    let one_hot = DMatrix::<f64>::identity(256, 256);
+    let states = one_hot.as_slice();
+    let frame = Frame::new(states, states, 256, &Covariance::scalar(1.0).unwrap());
+    let parts = divide(&mut Vec::from_iter(0..256), 32, &Points::new(states, 256, &frame));
+    assert!(parts.len() <= 256 / 8, "{}", parts.len());
+}
+
+#[test]
+fn the_index_is_exact_at_the_centre_of_a_sphere_of_points() {
+    let rng = &mut Generator::seed_from_u64(4);
+    for _ in 0..20 {
+        // Each lies on one plane through the origin, and so the median does on all of them.
+        let point = |_| {
+            let (mut point, angle) = ([0.0; 8], rng.random_range(0.0..7.0f64));
+            let first = 2 * rng.random_range(0..4);
+            (point[first], point[first + 1]) = angle.sin_cos();
+            point.map(|x| x * (1.0 + rng.random_range(0.0..1e-8)))
+        };
+        assert_exact(Vec::from_fn(300, point).as_flattened(), 8, &[0.0; 8]);
+    }
+}
+
+#[test]
+fn a_near_state_that_rounding_puts_far_away_is_still_similar() {
+    // Single precision has steps of 64 out there, so some of these pairs fall on either side of one.
+    for far in (0..130).map(|step| 1e9 + f64::from(step)) {
+        let states = [-1.0, 0.0, 1.0, far, 2e9];
+        let similarity = Similarity::of_states(&states, 1, &Covariance::scalar(1.0).unwrap());
+        let found = similarity.unwrap().lookup(&[far + 1.0]).unwrap()[0];
+        assert!((found - (-0.5f64).exp()).abs() <= 1e-6, "{found} at {far}");
+    }
+}
+
+#[test]
+fn a_node_marks_the_axes_on_which_a_box_lies_to_either_side_of_the_centre() {
+    // The first three axes are 0 in most rows, and the last tells the rows apart.
+    let point = |row: usize| match row % 4 {
+        0 => [-1e6, 0.0, 0.0, row as f64],
+        1 => [0.0, 0.0, 1e6, row as f64],
+        _ => [0.0, 0.0, 0.0, row as f64],
+    };
+    let trees = Index::new(Vec::from_fn(2048, point).as_flattened(), 4).unwrap().forest.trees;
+    let top = &trees.blocks[trees.trees[0].top.clone()];
+    assert_eq!(top.iter().fold(0, |bits, node| bits | node.off_centre), 0b1101);
+}

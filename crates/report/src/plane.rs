@@ -15,6 +15,7 @@ const REAL_CELLS: usize = 50;
 /// How much play is drawn.
 const MOST_PATHS: usize = 10;
 const MOST_POINTS: usize = 2_048;
+const MOST_DOTS: usize = 300;
 
 /// One side of the picture.
 pub(crate) struct Side {
@@ -143,7 +144,7 @@ impl<'a> Plane<'a> {
             return paths;
         }
         let all = demonstrations.episodes().flat_map(|episode| states(episode.states));
-        let gap = all.clone().count().div_ceil(MOST_POINTS / 4).max(1);
+        let gap = all.clone().count().div_ceil(MOST_DOTS).max(1);
         all.step_by(gap).map(|state| vec![self.point(state)]).collect()
     }
 }

@@ -61,9 +61,6 @@ pub enum Error {
     /// A snapshot of some other agent.
     #[error("the saved weights do not fit this task and these settings")]
     Snapshot,
-    /// The decision tree's library refused.
-    #[error("the decision tree cannot be fitted: {0}")]
-    Tree(String),
     /// Demonstrations that do not fit the task.
     #[error(transparent)]
     Unfitting(#[from] demoshape_core::demonstrations::Invalid),

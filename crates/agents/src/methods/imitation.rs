@@ -2,15 +2,11 @@ use std::sync::Arc;
 
 use demoshape_core::{Agent, Rng, Spec};
 use demoshape_potentials::Discount;
-use serde::Deserialize;
-use smartcore::linalg::basic::matrix::DenseMatrix;
-use smartcore::tree::decision_tree_classifier::{
-    DecisionTreeClassifier, DecisionTreeClassifierParameters, SplitCriterion,
-};
 
+use super::tree::{Pairs, Tree};
 use crate::{Error, Factory, Fault, Method, Shaping, Snapshot, Trainee};
 
-/// The library's fit takes time in the square of the pairs, so more than this are thinned evenly.
+/// At worst a fit takes time in the square of the pairs, so more than this are thinned evenly.
 const MOST_PAIRS: usize = 8192;
 
 /// A decision tree that predicts the demonstrator's action. As an agent, it never learns.
@@ -19,52 +15,6 @@ const MOST_PAIRS: usize = 8192;
 /// chosen on a held-out fifth of the pairs.
 #[derive(Clone)]
 pub struct Imitation(Arc<Tree>);
-
-/// The library's tree, read out of it because its own prediction allocates.
-#[derive(Deserialize)]
-struct Tree {
-    nodes: Vec<Node>,
-    classes: Vec<usize>,
-}
-
-#[derive(Default, Deserialize)]
-struct Node {
-    output: usize,
-    split_feature: usize,
-    split_value: Option<f64>,
-    true_child: Option<usize>,
-    false_child: Option<usize>,
-}
-
-impl Tree {
-    fn fit(pairs: &[(&[f64], usize)], least_leaf: usize) -> Result<Self, Error> {
-        let &(first_state, first_action) = pairs.first().ok_or(Error::EmptyDemonstration)?;
-        if pairs.iter().all(|&(_, action)| action == first_action) {
-            return Ok(Self { nodes: vec![Node::default()], classes: vec![first_action] });
-        }
-        let fit = || -> Result<Self, Box<dyn std::error::Error>> {
-            let values = pairs.iter().flat_map(|&(state, _)| state).copied().collect();
-            let states = DenseMatrix::new(pairs.len(), first_state.len(), values, false)?;
-            let actions: Vec<usize> = pairs.iter().map(|&(_, action)| action).collect();
-            let parameters = DecisionTreeClassifierParameters::default()
-                .with_criterion(SplitCriterion::Entropy)
-                .with_min_samples_leaf(least_leaf);
-            let tree = DecisionTreeClassifier::fit(&states, &actions, parameters)?;
-            Ok(serde_json::from_value(serde_json::to_value(tree)?)?)
-        };
-        fit().map_err(|error| Error::Tree(error.to_string()))
-    }
-
-    fn action(&self, state: &[f64]) -> usize {
-        let mut node = &self.nodes[0];
-        while let (Some(split), Some(below), Some(above)) =
-            (node.split_value, node.true_child, node.false_child)
-        {
-            node = &self.nodes[if state[node.split_feature] <= split { below } else { above }];
-        }
-        self.classes[node.output]
-    }
-}
 
 impl Imitation {
     /// The tree for row-major `states`, and the action taken from each.
@@ -84,15 +34,14 @@ impl Imitation {
                 .filter(move |(_, n)| (n % 5 == 0) == held_out)
                 .map(|(&pair, _)| pair)
         };
-        let training: Vec<_> = part(false).collect();
-        let mut best = (usize::MAX, 1);
-        for least_leaf in [1, 4, 16, 64] {
-            let tree = Tree::fit(&training, least_leaf)?;
-            let mistakes =
-                part(true).filter(|&(state, action)| tree.action(state) != action).count();
-            best = best.min((mistakes, least_leaf));
-        }
-        Ok(Self(Arc::new(Tree::fit(&pairs, best.1)?)))
+        (!pairs.is_empty()).ok_or(Error::EmptyDemonstration)?;
+        let training = Pairs::new(&part(false).collect::<Vec<_>>());
+        let mistakes = |&least_leaf: &usize| {
+            let tree = training.fit(least_leaf);
+            part(true).filter(|&(state, action)| tree.action(state) != action).count()
+        };
+        let least_leaf = [1, 4, 16, 64].into_iter().min_by_key(mistakes).unwrap_or(1);
+        Ok(Self(Arc::new(Pairs::new(&pairs).fit(least_leaf))))
     }
 
     /// What the demonstrator would do in `state`.

@@ -9,6 +9,7 @@ mod material;
 mod shaped;
 mod similarity;
 mod start;
+mod tree;
 
 use std::fmt;
 

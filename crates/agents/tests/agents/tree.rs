@@ -22,6 +22,27 @@ fn the_tree_sees_through_noise() {
 }
 
 #[test]
+fn a_repeated_state_gets_the_action_that_most_of_its_visits_took() {
+    for seed in 0..100 {
+        let mut rng = Rng::new(seed);
+        let cells = Vec::from_fn(200, |_| rng.below(2));
+        let actions: Vec<usize> =
+            cells.iter().map(|&cell| cell ^ usize::from(rng.chance(0.2))).collect();
+        let states: Vec<f64> = cells.iter().map(|&cell| cell as f64).collect();
+        let tree = Imitation::new(&states, 1, &actions).unwrap();
+        assert_eq!([tree.action(&[0.0]), tree.action(&[1.0])], [0, 1], "seed {seed}");
+    }
+}
+
+#[test]
+fn the_tree_splits_where_no_one_cut_gains_and_between_neighbouring_floats() {
+    let near = 1f64.next_up();
+    let states = [near, 0.0, near, 1.0, near.next_up(), 0.0, near.next_up(), 1.0];
+    let tree = Imitation::new(&states, 2, &[7, 2, 2, 7]).unwrap();
+    assert_eq!(states.chunks(2).map(|state| tree.action(state)).collect::<Vec<_>>(), [7, 2, 2, 7]);
+}
+
+#[test]
 fn the_tree_reproduces_a_clean_demonstration() {
     let actions = [0, 0, 1, 0, 2, 2, 1];
     let tree = Imitation::new(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 1, &actions).unwrap();

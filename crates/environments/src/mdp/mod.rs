@@ -5,6 +5,7 @@ mod iteration;
 mod returns;
 mod solution;
 mod table;
+mod wave;
 
 use demoshape_core::Spec;
 

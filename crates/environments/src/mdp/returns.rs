@@ -10,20 +10,23 @@ const NEGLIGIBLE: f64 = 1e-20;
 impl Mdp {
     /// The best expected return within `horizon` steps, for a player who may watch the clock.
     pub fn best_return(&self, horizon: usize) -> f64 {
-        self.shortest_route_return(horizon).unwrap_or_else(|| {
-            let table = Table::of(self);
-            let (mut values, mut shorter) = (vec![0.0; self.states()], vec![0.0; self.states()]);
-            for steps in 1..=horizon {
-                std::mem::swap(&mut values, &mut shorter);
-                table.sweep(1.0, &shorter, &mut values);
-                // No later sweep changes anything by more than this one did.
-                let change = || largest(values.iter().zip(&shorter).map(|(a, b)| a - b));
-                if steps % 8 == 0 && change() <= 1e-14 * largest(values.iter().copied()) {
-                    break;
+        self.shortest_route_return(horizon)
+            .or_else(|| self.soonest_end_return(horizon))
+            .unwrap_or_else(|| {
+                let table = Table::of(self);
+                let (mut values, mut shorter) =
+                    (vec![0.0; self.states()], vec![0.0; self.states()]);
+                for steps in 1..=horizon {
+                    std::mem::swap(&mut values, &mut shorter);
+                    table.sweep(1.0, &shorter, &mut values);
+                    // No later sweep changes anything by more than this one did.
+                    let change = || largest(values.iter().zip(&shorter).map(|(a, b)| a - b));
+                    if steps % 8 == 0 && change() <= 1e-14 * largest(values.iter().copied()) {
+                        break;
+                    }
                 }
-            }
-            self.starts.iter().map(|&(chance, state)| chance * values[state]).sum()
-        })
+                self.starts.iter().map(|&(chance, state)| chance * values[state]).sum()
+            })
     }
 
     /// The expected return within `horizon` steps of taking `policy[state]` in every state.

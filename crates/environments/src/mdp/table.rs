@@ -58,11 +58,24 @@ impl Table {
         })
     }
 
+    /// The choices of one state.
+    #[inline]
+    pub(super) fn choices(&self, state: usize) -> &[Choice] {
+        let first = state.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.choices[first as usize..self.ends[state] as usize]
+    }
+
+    /// The probability and next state of each of its branches that does not terminate.
+    #[inline]
+    pub(super) fn edges(&self, choice: &Choice) -> &[(f64, u32)] {
+        &self.edges[choice.edges.start as usize..choice.edges.end as usize]
+    }
+
     /// E[V(s′)], where a terminal state has no value.
     #[inline]
     pub(super) fn expect(&self, choice: &Choice, values: &[f64]) -> f64 {
         let term = |&(probability, next): &(f64, u32)| probability * values[next as usize];
-        match &self.edges[choice.edges.start as usize..choice.edges.end as usize] {
+        match self.edges(choice) {
             [only] => term(only),
             edges => edges.iter().map(term).sum(),
         }

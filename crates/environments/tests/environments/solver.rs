@@ -102,3 +102,27 @@ fn a_policy_is_evaluated_as_it_stands() {
     }
     assert!(mdp.solve(1.5).is_err() && mdp.solve(f64::NAN).is_err());
 }
+
+#[test]
+fn the_best_return_under_even_costs_is_that_of_backing_up_every_state() {
+    let even = |seed| {
+        let last = [0.0, -0.5, -2.0][seed as usize % 3];
+        let mdp = Mdp::random(30, 2, seed).unwrap();
+        mdp.with_rewards(|_, _, branch| if branch.terminated { last } else { -2.0 }).unwrap()
+    };
+    let maze = Mdp::of(&Gridworld::maze(13, 0).unwrap().with_slip(0.3).unwrap()).unwrap();
+    for mdp in (0..12).map(even).chain([maze]) {
+        let mut values = vec![0.0; mdp.states()];
+        for horizon in 1..200 {
+            let worth = |it: &Branch| {
+                it.probability * (it.reward + if it.terminated { 0.0 } else { values[it.next] })
+            };
+            let of_action = |state, action| mdp.branches(state, action).iter().map(worth).sum();
+            let best =
+                |state| (0..mdp.actions()).map(|it| of_action(state, it)).fold(f64::MIN, f64::max);
+            values = Vec::from_fn(mdp.states(), best);
+            let expected: f64 = mdp.starts().iter().map(|&(chance, at)| chance * values[at]).sum();
+            assert!((mdp.best_return(horizon) - expected).abs() < 1e-8, "horizon {horizon}");
+        }
+    }
+}

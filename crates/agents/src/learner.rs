@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use demoshape_core::{Agent, Rng, Spec, Transition};
+use demoshape_core::{Agent, Environment, Rng, Runner, Score, Spec, Tally, Transition};
 use demoshape_potentials::{Discount, Potential};
 
 use crate::trainee::learner_is_all;
@@ -40,6 +40,18 @@ pub trait Learner: Agent + Send + 'static {
     fn best_action(&mut self, state: &[f64], rng: &mut Rng) -> usize {
         let values = self.values(state);
         action_with(values.iter().copied().fold(f64::NEG_INFINITY, f64::max), values, rng)
+    }
+
+    /// [`Runner::run`], compiled for its own type. It may choose its code once for all the steps.
+    fn train(
+        &mut self,
+        runner: &mut Runner<Box<dyn Environment>>,
+        score: Score,
+        tally: &mut Tally,
+        steps: u64,
+        episodes: u64,
+    ) {
+        runner.run(self, score, tally, steps, episodes);
     }
 
     /// It as a whole agent, whose training loop is compiled for its own type.
@@ -155,6 +167,17 @@ impl<L: Learner + ?Sized> Trainee for Alone<L> {
 
     fn values(&mut self, state: &[f64], _time: usize) -> Option<&[f64]> {
         Some(self.learner.values(state))
+    }
+
+    fn train(
+        &mut self,
+        runner: &mut Runner<Box<dyn Environment>>,
+        score: Score,
+        tally: &mut Tally,
+        steps: u64,
+        episodes: u64,
+    ) {
+        self.learner.train(runner, score, tally, steps, episodes);
     }
 
     learner_is_all!();

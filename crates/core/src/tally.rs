@@ -55,6 +55,7 @@ pub struct Tally {
 
 impl<E: Environment> Runner<E> {
     /// Steps until `tally` has `steps` steps, or `episodes` episodes.
+    #[inline(always)]
     pub fn run<A: Agent + ?Sized>(
         &mut self,
         agent: &mut A,

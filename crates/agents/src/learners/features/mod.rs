@@ -10,6 +10,9 @@ pub use tiles::Tiles;
 
 /// Binary features of a state, of which a fixed number are active at once.
 pub trait Features: Send + Sync {
+    /// Whether just one feature is active in any state, so that there is nothing to sum.
+    const IS_ONE_HOT: bool = false;
+
     /// The number of values in a state.
     fn state_dim(&self) -> usize;
 

@@ -43,6 +43,8 @@ impl Axis {
 }
 
 impl Features for Table {
+    const IS_ONE_HOT: bool = true;
+
     fn state_dim(&self) -> usize {
         self.axes.len()
     }
@@ -58,12 +60,16 @@ impl Features for Table {
 
     #[inline(always)]
     fn write(&self, state: &[f64], indices: &mut [u64]) {
-        let terms = self
-            .axes
-            .iter()
-            .zip(state)
-            .map(|(axis, &value)| axis.position(value).wrapping_mul(axis.stride));
-        indices[0] = terms.fold(0, u64::wrapping_add);
+        let term = |axis: &Axis, value: f64| axis.position(value).wrapping_mul(axis.stride);
+        // A loop that is ready for any length takes longer than a grid's two terms.
+        indices[0] = match (&*self.axes, state) {
+            ([first, second], &[x, y]) => term(first, x).wrapping_add(term(second, y)),
+            (axes, _) => axes
+                .iter()
+                .zip(state)
+                .map(|(axis, &value)| term(axis, value))
+                .fold(0, u64::wrapping_add),
+        };
     }
 
     fn centre(&self, _slot: usize, state: &mut [f64]) {

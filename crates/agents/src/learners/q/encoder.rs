@@ -1,4 +1,5 @@
 use super::lanes::{Lanes, WIDTH};
+use super::mode::Mode;
 use super::weights::{View, Weights};
 use crate::{Features, Prior};
 
@@ -10,6 +11,16 @@ pub(super) struct Encoded {
 }
 
 impl Encoded {
+    /// Becomes what `other` is, which may then hold anything.
+    #[inline(always)]
+    pub(super) fn take_from(&mut self, other: &mut Self, mode: Mode, is_one_row: bool) {
+        if is_one_row && !mode.has_added {
+            self.rows[0] = other.rows[0];
+        } else {
+            std::mem::swap(self, other);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn view(&self, active: usize) -> View<'_> {
         View { rows: &self.rows[..active], added: &self.added }
@@ -48,7 +59,13 @@ impl<F: Features> Encoder<F> {
     }
 
     #[inline(always)]
-    pub(super) fn encode(&mut self, state: &[f64], weights: &mut Weights, encoded: &mut Encoded) {
+    pub(super) fn encode(
+        &mut self,
+        mode: Mode,
+        state: &[f64],
+        weights: &mut Weights,
+        encoded: &mut Encoded,
+    ) {
         let active = self.features.active();
         self.features.write(state, &mut self.indices[..active]);
         for (slot, row) in encoded.rows[..active].iter_mut().enumerate() {
@@ -57,7 +74,9 @@ impl<F: Features> Encoder<F> {
                 .get(self.indices[slot])
                 .unwrap_or_else(|| self.add_row(state, slot, weights));
         }
-        if let Prior::Added(potential) = &self.prior {
+        if mode.has_added
+            && let Prior::Added(potential) = &self.prior
+        {
             potential.write(state, &mut encoded.added.as_flattened_mut()[..potential.actions()]);
         }
     }

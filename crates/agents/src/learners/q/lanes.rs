@@ -5,21 +5,6 @@ pub(super) const WIDTH: usize = 4;
 /// The values of four actions. Lanes past the last action hold −∞, so no maximum picks them.
 pub(super) type Lanes = [f64; WIDTH];
 
-/// Evaluates `$body` with the number of groups, compiled apart for a single group: most tasks have
-/// at most four actions, and their loops over groups then vanish.
-macro_rules! with_groups {
-    ($count:expr, |$groups:ident| $body:expr) => {
-        match $count {
-            1 => {
-                let $groups = 1;
-                $body
-            }
-            $groups => $body,
-        }
-    };
-}
-pub(super) use with_groups;
-
 /// `sum + factor · term` in each lane.
 #[inline(always)]
 pub(super) fn add_scaled(sum: Lanes, factor: f64, term: Lanes) -> Lanes {

@@ -6,7 +6,8 @@
 //! only the active features. Before the decay costs precision, the sum is settled into the weights.
 
 use super::Settings;
-use super::lanes::{Lanes, WIDTH, add_scaled, largest, with_groups};
+use super::lanes::{Lanes, WIDTH, add_scaled, largest};
+use super::mode::Mode;
 use super::rows::Rows;
 
 /// Traces are settled when they have decayed by this factor, and dropped at its square.
@@ -73,7 +74,7 @@ impl Weights {
     }
 
     #[inline(always)]
-    fn has_traces(&self) -> bool {
+    pub(super) fn has_traces(&self) -> bool {
         self.trace_decay > 0.0
     }
 
@@ -91,13 +92,13 @@ impl Weights {
 
     /// Writes Q(s, ·).
     #[inline(always)]
-    pub(super) fn values(&self, state: View<'_>, values: &mut [Lanes]) {
-        let groups = values.len();
-        for (group, values) in values.iter_mut().enumerate() {
+    pub(super) fn values(&self, mode: Mode, state: View<'_>, values: &mut [Lanes]) {
+        let groups = mode.groups;
+        for (group, values) in values[..groups].iter_mut().enumerate() {
             let cells = &self.cells[group..];
             // Adding to −0 changes nothing, so the sum over one row compiles to a load.
             let (mut stored, mut traces) = ([-0.0; WIDTH], [-0.0; WIDTH]);
-            if self.has_traces() {
+            if mode.has_traces {
                 for &row in state.rows {
                     let cells = &cells[row as usize..row as usize + groups + 1];
                     stored = add_scaled(stored, 1.0, cells[0]);
@@ -110,7 +111,7 @@ impl Weights {
                 }
             }
             *values =
-                state.added.get(group).map_or(stored, |&added| add_scaled(stored, 1.0, added));
+                if mode.has_added { add_scaled(stored, 1.0, state.added[group]) } else { stored };
         }
     }
 
@@ -141,8 +142,9 @@ impl Weights {
 
     /// e(s, a) ← 1, then w ← w + αδe and e ← γλe everywhere.
     #[inline(always)]
-    pub(super) fn update(&mut self, groups: usize, rows: &[u32], action: usize, error: f64) {
-        if !self.has_traces() {
+    pub(super) fn update(&mut self, mode: Mode, rows: &[u32], action: usize, error: f64) {
+        let groups = mode.groups;
+        if !mode.has_traces {
             return self.update_once(groups, rows, action, error);
         }
         let (sum, growth, mut listed) = (self.sum, 1.0 / self.decay, self.traced.len());
@@ -166,41 +168,35 @@ impl Weights {
         self.sum += error * self.decay;
         self.decay *= self.trace_decay;
         if self.decay < SETTLE_AT {
-            self.settle(self.decay);
+            self.settle(groups, self.decay);
         }
     }
 
     /// e ← 0 everywhere.
     #[inline(always)]
-    pub(super) fn cut_traces(&mut self) {
-        self.cut_traces_if(true);
-    }
-
-    #[inline(always)]
-    pub(super) fn cut_traces_if(&mut self, condition: bool) {
-        if self.has_traces() && condition {
-            self.settle(0.0);
+    pub(super) fn cut_traces(&mut self, mode: Mode) {
+        if mode.has_traces {
+            self.settle(mode.groups, 0.0);
         }
     }
 
     /// Moves the running sum into the weights, and multiplies the stored traces by `decay`.
-    fn settle(&mut self, decay: f64) {
+    #[inline(always)]
+    fn settle(&mut self, groups: usize, decay: f64) {
         let (least, sum, mut kept) = (self.alpha * SETTLE_AT * SETTLE_AT, self.sum, 0);
         let (cells, traced) = (&mut self.cells[..], &mut self.traced[..]);
-        with_groups!(self.groups, |groups| {
-            for position in 0..traced.len() {
-                let row = traced[position] as usize;
-                let (weights, traces) = cells[row..row + 2 * groups].split_at_mut(groups);
-                let lives = largest(traces) * decay > least;
-                let factor = if lives { decay } else { 0.0 };
-                for (weights, traces) in weights.iter_mut().zip(traces) {
-                    *weights = add_scaled(*weights, sum, *traces);
-                    *traces = traces.map(|trace| trace * factor);
-                }
-                traced[kept] = row as u32;
-                kept += usize::from(lives);
+        for position in 0..traced.len() {
+            let row = traced[position] as usize;
+            let (weights, traces) = cells[row..row + 2 * groups].split_at_mut(groups);
+            let lives = largest(traces) * decay > least;
+            let factor = if lives { decay } else { 0.0 };
+            for (weights, traces) in weights.iter_mut().zip(traces) {
+                *weights = add_scaled(*weights, sum, *traces);
+                *traces = traces.map(|trace| trace * factor);
             }
-        });
+            traced[kept] = row as u32;
+            kept += usize::from(lives);
+        }
         self.traced.truncate(kept);
         (self.decay, self.sum) = (1.0, 0.0);
     }
@@ -209,8 +205,9 @@ impl Weights {
     pub(super) fn export(&self) -> (Vec<f64>, Vec<f64>) {
         let (mut weights, mut visits) = (Vec::new(), Vec::new());
         let mut values = vec![[0.0; WIDTH]; self.groups];
+        let mode = Mode { groups: self.groups, has_traces: self.has_traces(), ..Mode::ONE_STEP };
         for row in (self.stride..self.cells.len()).step_by(self.stride) {
-            self.values(View { rows: &[row as u32], added: &[] }, &mut values);
+            self.values(mode, View { rows: &[row as u32], added: &[] }, &mut values);
             weights.extend(&values.as_flattened()[..self.actions]);
             if self.alpha_decay > 0.0 {
                 visits.extend(

@@ -1,3 +1,5 @@
+use demoshape_core::Transition;
+
 /// Why an agent cannot be made or restored.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -22,7 +24,9 @@ pub enum Error {
         keys: &'static str,
     },
     /// A table over states that are not whole numbers.
-    #[error("a table needs whole-numbered states, but {0} is real\nhelp: use tiles")]
+    #[error(
+        "a table or a planner needs whole-numbered states, but {0} is real\nhelp: use tiles or the network"
+    )]
     RealDimension(String),
     /// Two parts that disagree about the task.
     #[error("{what}: expected {expected}, found {found}")]
@@ -75,17 +79,41 @@ pub enum Fault {
     /// Its values have left all bounds.
     #[error(
         "its values are no longer finite or pass 1e18\n\
-         help: lower learner.alpha or learner.lambda, or set learner.gamma under 1; \
+         help: lower learner.alpha, learner.lambda or learner.rate, or set learner.gamma under 1; \
          and check that the rewards and potential.scale are of a sane size"
     )]
     Diverged,
-    /// Any other cause, such as a limit of memory, with the way out.
+    /// The task gave it a NaN or an infinity.
+    #[error("the task gave a state or a reward that is not a finite number")]
+    NotFinite,
+    /// It has met more states than its memory holds.
+    #[error(
+        "{what} would pass the limit of {} MB, as the task has too many states\n\
+         help: set learner.kind=network", MEMORY_LIMIT >> 20
+    )]
+    Full {
+        /// The part that is full.
+        what: &'static str,
+    },
+    /// Any other cause, with the way out.
     #[error("{0}")]
     Other(String),
 }
 
+impl Fault {
+    /// What is wrong with a transition, if anything.
+    pub(crate) fn of(&Transition { state, reward, next, .. }: &Transition<'_>) -> Option<Self> {
+        state
+            .iter()
+            .chain(next)
+            .chain([&reward])
+            .any(|it| !it.is_finite())
+            .then_some(Self::NotFinite)
+    }
+}
+
 /// The most bytes that any one part of a learner may reserve.
-const MEMORY_LIMIT: u128 = 1 << 30;
+pub(crate) const MEMORY_LIMIT: u128 = 1 << 30;
 
 impl Error {
     /// Refuses an allocation, the product of `factors` in bytes, before it is made.

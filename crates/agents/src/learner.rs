@@ -6,7 +6,7 @@ use demoshape_core::{Agent, Environment, Rng, Runner, Score, Spec, Tally, Transi
 use demoshape_potentials::{Discount, Potential};
 
 use crate::trainee::learner_is_all;
-use crate::{Error, Fault, Snapshot, Trainee};
+use crate::{Error, Fault, Snapshot, Term, Trainee};
 
 /// An agent that estimates Q. It knows no method.
 ///
@@ -19,7 +19,7 @@ pub trait Learner: Agent + Send + 'static {
     /// Its γ, which shaping also takes.
     fn discount(&self) -> Discount;
 
-    /// Learns from a transition that is not its own. Call it between episodes.
+    /// Learns from a transition that is not its own. Call it between steps.
     fn remember(&mut self, transition: &Transition<'_>);
 
     /// All that it has learned. Take it between episodes.
@@ -31,15 +31,26 @@ pub trait Learner: Agent + Send + 'static {
     /// Whether it can go on learning.
     fn check(&self) -> Result<(), Fault>;
 
-    /// The constant that Q starts from, to which a [`Prior`] is added.
-    fn initial(&self) -> f64 {
-        0.0
+    /// The networks that its values are the sum of, if that is all that they are.
+    fn terms(&self) -> Option<Vec<Term>> {
+        None
     }
 
     /// An action of the highest value, uniform among ties.
     fn best_action(&mut self, state: &[f64], rng: &mut Rng) -> usize {
-        let values = self.values(state);
-        action_with(values.iter().copied().fold(f64::NEG_INFINITY, f64::max), values, rng)
+        best_of(self.values(state), rng)
+    }
+
+    /// [`Runner::run`], compiled for its own type. It may choose its code once for all the steps.
+    fn train(
+        &mut self,
+        runner: &mut Runner<Box<dyn Environment>>,
+        score: Score,
+        tally: &mut Tally,
+        steps: u64,
+        episodes: u64,
+    ) {
+        runner.run(self, score, tally, steps, episodes);
     }
 
     /// [`Runner::run`], compiled for its own type. It may choose its code once for all the steps.
@@ -60,6 +71,11 @@ pub trait Learner: Agent + Send + 'static {
     }
 }
 
+/// An action of the highest value, uniform among ties.
+pub(crate) fn best_of(values: &[f64], rng: &mut Rng) -> usize {
+    action_with(values.iter().copied().fold(f64::NEG_INFINITY, f64::max), values, rng)
+}
+
 /// An action whose value is `best`, uniform among ties.
 #[inline(always)]
 pub(crate) fn action_with(best: f64, values: &[f64], rng: &mut Rng) -> usize {
@@ -75,7 +91,7 @@ pub(crate) fn action_with(best: f64, values: &[f64], rng: &mut Rng) -> usize {
     action
 }
 
-/// What a learner believes before any experience, besides its [`Learner::initial`].
+/// What a learner believes before any experience.
 #[derive(Clone, Default)]
 pub enum Prior {
     /// Nothing.
@@ -90,6 +106,11 @@ pub enum Prior {
 }
 
 impl Prior {
+    pub(crate) fn potential(self) -> Option<Arc<dyn Potential>> {
+        let (Self::Initial(potential) | Self::Added(potential)) = self else { return None };
+        Some(potential)
+    }
+
     /// Refuses a potential of another task than one with these numbers of state values and actions.
     pub fn check_fits(&self, state_dim: usize, actions: usize) -> Result<(), Error> {
         let (Self::Initial(potential) | Self::Added(potential)) = self else { return Ok(()) };
@@ -116,9 +137,14 @@ impl Factory {
         name: &'static str,
         make: impl Fn(&Spec, Prior, u64) -> Result<L, Error> + Send + Sync + 'static,
     ) -> Self {
-        let make: Arc<Make> =
-            Arc::new(move |spec, prior, seed| Ok(Box::new(make(spec, prior, seed)?)));
-        Self { name, make, refused: &[] }
+        Self::boxed(name, move |spec, prior, seed| Ok(Box::new(make(spec, prior, seed)?)))
+    }
+
+    pub(crate) fn boxed(
+        name: &'static str,
+        make: impl Fn(&Spec, Prior, u64) -> Result<Box<dyn Learner>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, make: Arc::new(make), refused: &[] }
     }
 
     /// The same learners, which make no sense with the methods of these names.
@@ -161,6 +187,10 @@ impl<L: Learner + ?Sized> Agent for Alone<L> {
 }
 
 impl<L: Learner + ?Sized> Trainee for Alone<L> {
+    fn terms(&self) -> Option<Vec<Term>> {
+        self.learner.terms()
+    }
+
     fn act_greedily(&mut self, state: &[f64], _time: usize, rng: &mut Rng) -> usize {
         self.learner.best_action(state, rng)
     }

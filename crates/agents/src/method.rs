@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use demoshape_core::{Environment, Runner, Spec, Transition};
+use demoshape_core::{Spec, Transition};
 use demoshape_potentials::{Discount, Potential};
 
 use crate::{Error, Factory, Trainee};
@@ -17,17 +17,6 @@ pub trait Method: Send + Sync {
     /// What it does to the reward of a learner with this `discount`.
     fn shaping(&self, _discount: Discount) -> Shaping {
         Shaping::Unknown
-    }
-
-    /// The same in the run that `runner` begins, for a method whose first steps settle its shaping.
-    fn shaping_in(
-        &self,
-        _runner: &mut Runner<Box<dyn Environment>>,
-        spec: &Spec,
-        learners: &Factory,
-        seed: u64,
-    ) -> Result<Shaping, Error> {
-        Ok(self.shaping(learners.make(spec, crate::Prior::None, seed)?.discount()))
     }
 
     /// Whether its greedy action may depend on the time step as well as on the state. If not, a

@@ -49,4 +49,19 @@ impl Snapshot {
     pub fn get<T: Element>(&self, name: &str) -> Result<&[T], Error> {
         self.0.get(name).and_then(T::unwrap).ok_or(Error::Snapshot)
     }
+
+    /// The same, if there are just `N` of them.
+    pub fn array<T: Element + Copy, const N: usize>(&self, name: &str) -> Result<[T; N], Error> {
+        self.get(name)?.try_into().map_err(|_| Error::Snapshot)
+    }
+
+    /// The same, if there are `count` of them and all are finite.
+    pub fn finite<T>(&self, name: &str, count: usize) -> Result<&[T], Error>
+    where
+        T: Element + Copy + Into<f64>,
+    {
+        let values = self.get::<T>(name)?;
+        let fits = values.len() == count && values.iter().all(|&value| value.into().is_finite());
+        fits.then_some(values).ok_or(Error::Snapshot)
+    }
 }

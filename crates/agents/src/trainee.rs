@@ -1,6 +1,6 @@
 use demoshape_core::{Agent, Environment, Rng, Runner, Score, Tally};
 
-use crate::{Error, Fault, Snapshot};
+use crate::{Error, Fault, Snapshot, Term};
 
 /// The agent that a [`Method`](crate::Method) makes: it can be trained, evaluated and saved.
 pub trait Trainee: Agent + Send {
@@ -10,6 +10,11 @@ pub trait Trainee: Agent + Send {
 
     /// The value that it gives each action, if it has values. Like acting greedily, it changes nothing.
     fn values(&mut self, _state: &[f64], _time: usize) -> Option<&[f64]> {
+        None
+    }
+
+    /// The networks that those values are the sum of, if that is all that they are.
+    fn terms(&self) -> Option<Vec<Term>> {
         None
     }
 

@@ -53,6 +53,14 @@ pub struct Tally {
     pub current: f64,
 }
 
+impl Tally {
+    /// False if its last step had a NaN or an infinity in a state or the reward, which ends a run.
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        !self.current.is_nan()
+    }
+}
+
 impl<E: Environment> Runner<E> {
     /// Steps until `tally` has `steps` steps, or `episodes` episodes.
     #[inline(always)]
@@ -65,11 +73,13 @@ impl<E: Environment> Runner<E> {
         episodes: u64,
     ) {
         let mut count = *tally;
-        while count.steps < steps && count.episodes < episodes {
+        while count.steps < steps && count.episodes < episodes && count.is_finite() {
             let transition = self.step(agent);
             count.steps += 1;
-            count.current += score.of(transition.reward);
-            if transition.status.ends_episode() {
+            let first = if transition.time == 0 { transition.state } else { &[] };
+            let all = transition.reward + transition.next.iter().chain(first).sum::<f64>();
+            count.current += if all.is_finite() { score.of(transition.reward) } else { f64::NAN };
+            if transition.status.ends_episode() && count.is_finite() {
                 count.episodes += 1;
                 count.returns += std::mem::take(&mut count.current);
             }

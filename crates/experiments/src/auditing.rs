@@ -70,10 +70,7 @@ impl Experiment {
         let refuse =
             |what| Err(Error::Config(format!("{method} has no {what} to make that mistake with")));
 
-        let seed = self.seeds().start;
-        let applied =
-            recipe.shaping_in(&mut self.runner(seed), &self.spec, self.learners(), seed)?;
-        let (shaping, audit) = match applied {
+        let (shaping, audit) = match recipe.shaping(self.discount()?) {
             Applied::Unknown => {
                 return Err(Error::Config(format!(
                     "{method} does not say what shaping it applies\n\

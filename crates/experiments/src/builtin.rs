@@ -8,7 +8,7 @@ use demoshape_environments::{
 };
 
 use crate::config::{MAX_TEXT, TaskConfig};
-use crate::{Config, Error, Result, Score, Task, tuning};
+use crate::{Config, Error, Result, Score, Task, defaults};
 
 /// One of our environments.
 #[derive(Clone)]
@@ -110,8 +110,10 @@ impl Task {
             }
             _ => {}
         }
-        let mut defaults =
-            tuning::of_builtin(name, &task, config.task.slip.is_some_and(|slip| slip > 0.0));
+        let mut defaults = defaults::of_builtin(name, task.spec());
+        if !config.learner.suits_q_learning()? {
+            defaults.learner = Default::default();
+        }
         if config.has_no_budget() {
             defaults.until_solved = Some(!task.is_protocol);
         } else {

@@ -1,11 +1,10 @@
-//! Where settings become a method and a learner: the one place of run-time choice.
+//! Where settings become a method.
 
-use demoshape_agents::{Factory, Material, MethodName, Parameters, Recipe};
+use demoshape_agents::{Material, MethodName, Parameters, Recipe};
 use demoshape_core::Demonstrations;
 use demoshape_potentials::state_potential;
 
-use crate::config::LearnerConfig;
-use crate::{Config, Error, Result, tuning};
+use crate::{Config, Error, Result};
 
 /// The method that a user means by `name`.
 pub fn method_named(name: &str) -> Result<MethodName> {
@@ -34,7 +33,9 @@ pub(crate) fn recipe(
     use MethodName::*;
     let (task, default) = (config.task.name.as_deref().unwrap_or_default(), Parameters::default());
     let scale = config.potential.scale.unwrap_or(match method {
-        Similarity | SimilarityReward | SimilarityState => tuning::similarity_scale(task),
+        Similarity | SimilarityReward | SimilarityState => {
+            config.potential.similarity_scale.unwrap_or(default.scale)
+        }
         _ => default.scale,
     });
     if (task, method) == ("paper-gridworld", SimilarityState)
@@ -55,14 +56,4 @@ fn posters_similarity(material: &Material<'_>, scale: f64) -> Recipe {
         let nearest = states.chunks(state_dim).map(distance).fold(f64::INFINITY, f64::min);
         scale * (-5.0 * (nearest / side).powi(2)).exp()
     }))
-}
-
-impl LearnerConfig {
-    /// The learners that these settings describe.
-    pub fn factory(&self) -> Factory {
-        match self.tilings.zip(self.tiles) {
-            None | Some((0, _)) => Factory::table(self.settings()),
-            Some((tilings, tiles)) => Factory::tiles(self.settings(), tilings, tiles),
-        }
-    }
 }

@@ -21,6 +21,8 @@ pub struct Comparison {
 pub struct Summary {
     /// The task's name.
     pub task: String,
+    /// The name of the learner that the methods share.
+    pub learner: String,
     /// The mean return that counts as solving it.
     pub target: Option<f64>,
     /// The best possible mean return, if it is finite.
@@ -92,6 +94,7 @@ impl Comparison {
         let (demonstrator_return, demonstrations_cut) = demonstrated(experiment);
         let summary = Summary {
             task: experiment.task().spec().name().into(),
+            learner: experiment.learners().name().into(),
             target,
             optimum: experiment.optimum(),
             demonstrator_return,
@@ -193,7 +196,8 @@ impl fmt::Display for Summary {
             [self.training_steps, self.evaluation_steps].map(|it| count(it as f64));
         writeln!(
             formatter,
-            "\nIn all, {training} steps of training and {evaluation} of evaluation."
+            "\nLearner: {}. In all, {training} steps of training and {evaluation} of evaluation.",
+            self.learner
         )?;
         for method in &self.methods {
             if let Some(note) = &method.note {

@@ -1,5 +1,5 @@
-//! The settings of an experiment, as a TOML file has them. Whatever is left out takes the task's
-//! own default.
+//! The settings of an experiment, as a TOML file has them. Whatever is left out takes its
+//! default.
 
 use std::path::{Path, PathBuf};
 
@@ -113,9 +113,25 @@ settings! {
     }
 }
 
+/// One of our learners.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LearnerKind {
+    /// Q(λ) on a table.
+    Table,
+    /// Q(λ) on tiles.
+    Tiles,
+    /// A model of the states that were seen, solved.
+    Planner,
+    /// A small neural network that learns from replay.
+    Network,
+}
+
 settings! {
-    /// The learner's [`Settings`](demoshape_agents::Settings), and its tiles.
+    /// Which learner, and its settings.
     LearnerConfig {
+        /// The learner. Without it, the task's spec and the other keys choose.
+        kind: LearnerKind,
         /// The step size α.
         alpha: f64,
         /// How fast α falls with visits.
@@ -140,6 +156,12 @@ settings! {
         tilings: usize,
         /// The tiles across each dimension.
         tiles: usize,
+        /// The units in each of the network's hidden layers.
+        hidden: usize,
+        /// The transitions in one of its updates.
+        batch: usize,
+        /// Its step size.
+        rate: f64,
     }
 }
 
@@ -150,6 +172,8 @@ settings! {
         width: f64,
         /// What similarity, goal distance or the tree's bonus is multiplied by.
         scale: f64,
+        /// What similarity alone is multiplied by, without `scale`.
+        similarity_scale: f64,
     }
 }
 
@@ -185,7 +209,28 @@ impl Config {
                 value => config.put(&key, value)?,
             }
         }
-        Ok(config)
+        Ok(config.upgraded())
+    }
+
+    /// Version 0.1.0 wrote every setting of Q(λ) and no `learner.kind`, and left out the scale of
+    /// similarity, which it took from the task's name.
+    fn upgraded(mut self) -> Self {
+        let LearnerConfig {
+            kind: None,
+            replay_only: Some(_),
+            sharing: Some(_),
+            tilings: Some(tilings),
+            ..
+        } = self.learner
+        else {
+            return self;
+        };
+        self.learner.kind =
+            Some(if tilings == 0 { LearnerKind::Table } else { LearnerKind::Tiles });
+        let scales = [("mountaincar", 50.0), ("mountaincar-sparse", 0.3), ("platformer", 0.1)];
+        let scale = scales.iter().find(|it| Some(it.0) == self.task.name.as_deref()).map(|it| it.1);
+        self.potential.similarity_scale = self.potential.similarity_scale.or(scale);
+        self
     }
 
     /// The text of an experiment file that reads back as these settings.
@@ -225,6 +270,7 @@ impl Config {
             ("methods", Value::String(names)) => {
                 names.split(',').map(str::trim).collect::<Vec<_>>().into()
             }
+            ("learner.kind", Value::String(kind)) => kind.trim().to_lowercase().into(),
             ("demo.paths", Value::String(path)) => vec![path].into(),
             // People write a budget as 1e6.
             (_, Value::Float(number)) if number.fract() == 0.0 && number.abs() < 1e15 => {
@@ -240,6 +286,12 @@ impl Config {
         })?;
         *self = one.or(std::mem::take(self));
         Ok(())
+    }
+
+    /// The same, but for where on this machine the demonstrations were.
+    pub(crate) fn without_paths(mut self) -> Self {
+        (self.demo.paths, self.demo.actions) = (None, None);
+        self
     }
 
     pub(crate) fn start_paths_from(&mut self, folder: &Path) {

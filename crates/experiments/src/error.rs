@@ -71,7 +71,7 @@ impl Error {
     pub(crate) fn of_fault(fault: Fault, method: &str, steps: u64) -> Self {
         match fault {
             Fault::Diverged => Self::Diverged { method: method.into(), steps },
-            Fault::Other(cause) => Self::Fault { method: method.into(), steps, cause },
+            fault => Self::Fault { method: method.into(), steps, cause: fault.to_string() },
         }
     }
 

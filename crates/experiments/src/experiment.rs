@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use demoshape_agents::{Factory, Material, MethodName, Prior, Recipe, Shaping, Trainee};
-use demoshape_core::{Dimension, Environment, Rng, Runner, Spec};
+use demoshape_core::{Dimension, Environment, Rng, Runner};
 use demoshape_demonstrations::{Demonstrations, Finding, Options, inspect};
 use demoshape_potentials::{Discount, Potential};
 use rayon::prelude::*;
@@ -11,9 +11,7 @@ use crate::exact::Exact;
 use crate::run::Schedule;
 use crate::subject::Enrolled;
 use crate::task::{EVALUATION, TRAINING};
-use crate::{
-    Budget, Comparison, Config, Error, Monitor, Result, Run, Subject, Task, choice, tuning,
-};
+use crate::{Budget, Comparison, Config, Error, Monitor, Result, Run, Subject, Task, choice};
 
 /// The episodes that tell a policy within 1% of the optimum from one that is not, where it cannot
 /// be solved for.
@@ -29,8 +27,7 @@ pub struct Experiment {
     task: Task,
     demonstrations: Demonstrations,
     findings: Vec<Finding>,
-    /// The task as learners see it.
-    pub(crate) spec: Spec,
+    dimensions: Vec<Dimension>,
     learners: Factory,
     recipes: Vec<(String, Recipe)>,
     subjects: Vec<String>,
@@ -47,7 +44,7 @@ impl Experiment {
     }
 
     /// An experiment on any task, with demonstrations in hand or `None`. Learner settings that `config` leaves
-    /// out are chosen from the task's spec and the demonstrations.
+    /// out are chosen from the task's spec.
     pub fn with(
         task: Task,
         demonstrations: impl Into<Option<Demonstrations>>,
@@ -71,10 +68,10 @@ impl Experiment {
             target: exact.as_ref().map(Exact::target),
             evaluation_episodes: Some(10),
             until_solved: config.has_no_budget().then_some(true),
-            learner: tuning::of_custom(task.spec(), &demonstrations, config.learner.gamma),
             ..Config::default()
         };
         let mut config = config.or(defaults);
+        config.learner = config.learner.completed(task.spec())?;
         check(&config)?;
 
         let names = config.methods.iter().flatten();
@@ -84,7 +81,7 @@ impl Experiment {
         let build = |&method| choice::recipe(method, &material, &config);
         let recipes = methods.iter().map(build).collect::<Result<Vec<_>>>()?;
         let mut experiment = Self {
-            spec: material.spec().clone(),
+            dimensions: material.spec().dimensions().into(),
             learners: config.learner.factory(),
             config,
             task,
@@ -114,7 +111,8 @@ impl Experiment {
         self.check_free(name)?;
         // Settings that do not suit the method are refused now, not after other methods have run.
         self.learners.check_suits(name)?;
-        recipe.agent(&self.spec, &self.learners, self.seeds().start)?;
+        self.discount()?;
+        recipe.agent(self.task.spec(), &self.learners, self.seeds().start)?;
         self.recipes.push((name.into(), recipe));
         Ok(())
     }
@@ -139,7 +137,7 @@ impl Experiment {
 
     /// A new agent of one of [`Self::methods`], as the run with `seed` begins with it.
     pub fn agent(&self, method: &str, seed: u64) -> Result<Box<dyn Trainee>> {
-        Ok(self.recipe(method)?.agent(&self.spec, &self.learners, seed)?)
+        Ok(self.recipe(method)?.agent(self.task.spec(), &self.learners, seed)?)
     }
 
     /// The source of every method's learners.
@@ -149,7 +147,7 @@ impl Experiment {
 
     /// The learners' discount.
     pub fn discount(&self) -> Result<Discount> {
-        Ok(self.learners.make(&self.spec, Prior::None, 0)?.discount())
+        Ok(self.learners.make(self.task.spec(), Prior::None, 0)?.discount())
     }
 
     /// A method's potential, if it has one that depends on the task's state alone.
@@ -185,7 +183,7 @@ impl Experiment {
 
     /// The task's dimensions, with missing bounds chosen from the demonstrations.
     pub fn dimensions(&self) -> &[Dimension] {
-        self.spec.dimensions()
+        &self.dimensions
     }
 
     /// The names of the methods, in order.
@@ -261,7 +259,7 @@ impl Experiment {
             budget: self.budget(),
             target: self.config.target,
             episodes: self.config.evaluation_episodes.unwrap_or(1).max(least),
-            horizon: self.spec.horizon(),
+            horizon: self.task.spec().horizon(),
             is_protocol: self.task.is_protocol,
         };
         let until_solved = self.config.until_solved == Some(true);
@@ -346,7 +344,7 @@ pub(crate) fn check(config: &Config) -> Result<()> {
     ] {
         value.map_or(Ok(()), |value| check_range(key, value, least, most))?;
     }
-    Ok(config.learner.settings().check()?)
+    Ok(())
 }
 
 fn check_range(key: &str, value: f64, least: f64, most: f64) -> Result<()> {

@@ -1,4 +1,4 @@
-use demoshape_agents::{Greedy, Trainee};
+use demoshape_agents::{Fault, Greedy, Trainee};
 use demoshape_core::{Environment, Rng, Runner, Score, Tally};
 
 use crate::exact::Exact;
@@ -45,7 +45,11 @@ pub(crate) struct Enrolled<'a> {
 impl Subject for Enrolled<'_> {
     fn train(&mut self, tally: &mut Tally, steps: u64, episodes: u64) -> Result<()> {
         self.agent.train(&mut self.training, self.score, tally, steps, episodes);
-        self.agent.check().map_err(|fault| Error::of_fault(fault, self.method, tally.steps))
+        tally
+            .is_finite()
+            .ok_or(Fault::NotFinite)
+            .and_then(|()| self.agent.check())
+            .map_err(|fault| Error::of_fault(fault, self.method, tally.steps))
     }
 
     fn play(&mut self, most_steps: u64) -> Result<Option<(u64, f64)>> {

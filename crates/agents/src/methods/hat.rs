@@ -8,7 +8,9 @@ use demoshape_potentials::{Discount, state_action_potential};
 use super::imitation::Imitation;
 use super::material::{Material, Parameters};
 use crate::trainee::learner_is_all;
-use crate::{Error, Factory, Fault, Learner, Method, Prior, Recipe, Shaping, Snapshot, Trainee};
+use crate::{
+    Error, Factory, Fault, Learner, Method, Prior, Recipe, Shaping, Snapshot, Term, Trainee,
+};
 
 /// Q₀ = B for the tree's action, and 0 for the others.
 pub(super) fn bonus(
@@ -142,6 +144,10 @@ impl Trainee for Reuse {
 
     fn values(&mut self, state: &[f64], _time: usize) -> Option<&[f64]> {
         Some(self.learner.values(state))
+    }
+
+    fn terms(&self) -> Option<Vec<Term>> {
+        self.learner.terms()
     }
 
     fn snapshot(&self) -> Snapshot {

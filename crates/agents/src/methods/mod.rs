@@ -17,7 +17,7 @@ use demoshape_core::Demonstrations;
 
 pub use d_shape::{DShape, Variant};
 pub use goals::{GoalBonus, Goals};
-pub use guided::{Demonstrated, Guide, Guided, Part, fixed_potential};
+pub use guided::{Guide, Part};
 pub use hat::{ExtraAction, Reuse};
 pub use imitation::Imitation;
 pub use material::{Material, Parameters};
@@ -56,8 +56,8 @@ macro_rules! methods {
 }
 
 methods! {
-    /// Q starts from the demonstrations' progress and advice, with nothing to tune.
-    Guided = "guided", OrderOrActions, guided::method;
+    /// The recording as experience, and as advice that results can overrule.
+    Guided = "guided", OrderOrActions, |from, _| Ok(Recipe::new(Guide::new(from.spec(), from.demonstrations())?));
     /// Q starts from the similarity to demonstrated pairs (Brys et al.).
     Similarity = "similarity", Actions, similarity::initial;
     /// The same potential as a shaping reward.

@@ -6,7 +6,7 @@ use demoshape_core::{Agent, Rng, Spec, Status, Transition};
 use demoshape_potentials::{Discount, Potential, Successor, shaping_reward};
 
 use crate::trainee::learner_is_all;
-use crate::{Bonus, Error, Factory, Learner, Method, Prior, Recipe, Shaping, Trainee};
+use crate::{Bonus, Error, Factory, Learner, Method, Prior, Recipe, Shaping, Term, Trainee};
 
 /// A learner that learns from the task's reward plus a [`Bonus`].
 pub struct Shaped<B> {
@@ -36,6 +36,10 @@ impl<B: Bonus> Trainee for Shaped<B> {
 
     fn values(&mut self, state: &[f64], _time: usize) -> Option<&[f64]> {
         Some(self.learner.values(state))
+    }
+
+    fn terms(&self) -> Option<Vec<Term>> {
+        self.learner.terms()
     }
 
     learner_is_all!();

@@ -2,9 +2,10 @@
 
 mod d_shape;
 mod features;
-mod guide;
 mod guided;
 mod learner;
+mod network;
+mod planner;
 mod shaped;
 mod tree;
 

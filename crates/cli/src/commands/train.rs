@@ -65,11 +65,11 @@ impl Train {
 
         let (method, name) = (agent.method().name(), task.spec().name());
         agent.note().inspect(|note| say(format_args!("{method}: {note}")));
-        let (steps, episodes) = (agent.steps(), agent.episodes());
+        let (learner, steps, episodes) = (agent.learner(), agent.steps(), agent.episodes());
         self.format.print(
-            &json!({"task": name, "method": method, "steps": steps, "episodes": episodes}),
+            &json!({"task": name, "method": method, "learner": learner, "steps": steps, "episodes": episodes}),
             format_args!(
-                "Saved {file}: {method} on {name}, after {} in {}.",
+                "Saved {file}: {method} on {name} with the {learner}, after {} in {}.",
                 counted(steps, "step"),
                 counted(episodes, "episode")
             ),

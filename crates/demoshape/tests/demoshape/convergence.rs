@@ -1,14 +1,14 @@
-//! Whatever the demonstration, a table ends at the optimum that the exact solver finds.
+//! Whatever the demonstration, a table and the planner end at the optimum that the exact solver finds.
 
 use std::sync::Arc;
 
 use demoshape::agents::{
-    Demonstrated, Factory, Guide, Guided, Learner, Prior, Settings, Shaped, StateShaping, Trainee,
+    Factory, Guide, Learner, Method, Prior, Settings, Shaped, StateShaping, Trainee,
 };
 use demoshape::demonstrations::record;
 use demoshape::environments::{Branch, Demonstrator, Gridworld, Mdp};
 use demoshape::potentials::{Covariance, Similarity};
-use demoshape::{Agent, Environment, Greedy, Policy, Rng, Runner, Status};
+use demoshape::{Demonstrations, Environment, Episode, Greedy, Policy, Rng, Runner, Status};
 use proptest::prelude::*;
 
 use crate::problem::Problem;
@@ -75,45 +75,44 @@ impl Lesson {
         Box::new(self.problem.learner(self.settings, prior))
     }
 
-    /// Five episodes of the policy that earns least.
-    fn worst_play(&self) -> Vec<Demonstrated> {
+    /// Thirty episodes of the policy that earns least.
+    fn worst_play(&self) -> Demonstrations {
         let Problem { mdp, gamma, .. } = &self.problem;
         let worst = mdp.with_rewards(|_, _, it| -it.reward).unwrap().solve(*gamma).unwrap();
         let mut player = Policy(|state: &[f64], _: &mut Rng| worst.policy()[state[0] as usize]);
-        let mut runner = self.runner();
-        (0..5).map(|_| episode(&mut runner, &mut player)).collect()
+        record(&mut self.runner(), &mut player, 30).unwrap()
     }
 
-    fn guided(&self, episodes: Vec<Demonstrated>) -> Box<Guided> {
-        let guide = Guide::new(episodes, self.problem.mdp.spec()).unwrap();
-        let learners = Factory::table(Settings { gamma: self.problem.gamma, ..self.settings });
-        Box::new(Guided::new(self.problem.mdp.spec(), &learners, 0, Arc::new(guide)).unwrap())
+    fn learners(&self, plans: bool) -> Factory {
+        let gamma = self.problem.gamma;
+        if plans {
+            Factory::planner(gamma, 0.5)
+        } else {
+            Factory::table(Settings { gamma, ..self.settings })
+        }
     }
-}
 
-fn episode(runner: &mut Runner<impl Environment>, player: &mut dyn Agent) -> Demonstrated {
-    let recording = record(runner, player, 1).unwrap();
-    let only = recording.episodes().next().unwrap();
-    Demonstrated {
-        states: only.states.into(),
-        actions: only.actions.map(Vec::from),
-        rewards: only.rewards.map(Vec::from),
-        terminated: only.end == Some(Status::Terminated),
+    fn guided(&self, shown: &Demonstrations, plans: bool) -> Box<dyn Trainee> {
+        let spec = self.problem.mdp.spec();
+        Guide::new(spec, shown).unwrap().agent(spec, &self.learners(plans), 0).unwrap()
     }
 }
 
-/// The same episode, claiming to have ended in a great prize, which gets it followed.
-fn boastful(mut episode: Demonstrated) -> Demonstrated {
-    *episode.rewards.as_mut().unwrap().last_mut().unwrap() = 20.0;
-    Demonstrated { terminated: true, ..episode }
+/// The same episodes, claiming to have ended in a great prize.
+fn boastful(shown: &Demonstrations) -> Demonstrations {
+    let rewards: Vec<Vec<f64>> =
+        shown.episodes().map(|it| [&it.rewards.unwrap()[1..], &[20.0]].concat()).collect();
+    let episodes = shown.episodes().zip(&rewards);
+    let episodes = episodes.map(|(it, rewards)| Episode {
+        rewards: Some(rewards),
+        end: Some(Status::Terminated),
+        ..it
+    });
+    Demonstrations::from_episodes(shown.state_dim(), episodes).unwrap()
 }
 
-fn states_only(episode: Demonstrated) -> Demonstrated {
-    Demonstrated { actions: None, rewards: None, ..episode }
-}
-
-fn any_telling() -> impl Strategy<Value = fn(Demonstrated) -> Demonstrated> {
-    prop::sample::select(&[std::convert::identity, boastful, states_only][..])
+fn any_telling() -> impl Strategy<Value = fn(&Demonstrations) -> Demonstrations> {
+    prop::sample::select(&[Demonstrations::clone, boastful, Demonstrations::states_only][..])
 }
 
 proptest! {
@@ -121,13 +120,10 @@ proptest! {
 
     #[test]
     fn similarity_to_the_worst_play_is_unlearned(lesson in Lesson::any()) {
-        let (mut states, mut actions) = (Vec::new(), Vec::new());
-        for episode in lesson.worst_play() {
-            states.extend(&episode.states[..episode.states.len() - 1]);
-            actions.extend(episode.actions.unwrap());
-        }
+        let shown = lesson.worst_play();
+        let (states, actions) = shown.pairs();
         let (count, narrow) = (lesson.problem.mdp.actions(), Covariance::scalar(0.01).unwrap());
-        let advice = Arc::new(Similarity::new(&states, 1, &actions, count, &narrow).unwrap());
+        let advice = Arc::new(Similarity::new(&states, 1, actions, count, &narrow).unwrap());
         for prior in [Prior::Initial(advice.clone()), Prior::Added(advice)] {
             prop_assert!(lesson.regret_of(lesson.learner(prior).alone()) <= lesson.regret);
         }
@@ -145,18 +141,46 @@ proptest! {
         prop_assert!(lesson.regret_of(learner.alone()) <= lesson.regret);
     }
 
+    /// At its own ε. Where two actions are within 0.01 of each other, chance may still confuse them.
     #[test]
-    fn guided_finds_the_optimum_from_random_play(lesson in Lesson::any(), tell in any_telling()) {
-        let mut player = Policy(|_: &[f64], rng: &mut Rng| rng.below(lesson.problem.mdp.actions()));
-        let mut runner = lesson.runner();
-        let episodes = (0..5).map(|_| tell(episode(&mut runner, &mut player))).collect();
-        prop_assert!(lesson.regret_of(lesson.guided(episodes)) <= lesson.regret);
+    fn the_planner_finds_the_optimum(lesson in Lesson::any()) {
+        let planners = Factory::planner(lesson.problem.gamma, 0.01);
+        let agent = Prior::None.agent(lesson.problem.mdp.spec(), &planners, 0).unwrap();
+        prop_assert!(lesson.regret_of(agent) <= lesson.regret.min(0.01));
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
 
     #[test]
-    fn guided_finds_the_optimum_from_worst_play(lesson in Lesson::any(), tell in any_telling()) {
-        let episodes = lesson.worst_play().into_iter().map(tell).collect();
-        prop_assert!(lesson.regret_of(lesson.guided(episodes)) <= lesson.regret);
+    fn guided_finds_the_optimum_from_random_play(
+        lesson in Lesson::any(),
+        tell in any_telling(),
+        plans: bool,
+    ) {
+        let mut player = Policy(|_: &[f64], rng: &mut Rng| rng.below(lesson.problem.mdp.actions()));
+        let shown = tell(&record(&mut lesson.runner(), &mut player, 5).unwrap());
+        prop_assert!(lesson.regret_of(lesson.guided(&shown, plans)) <= lesson.regret);
+    }
+
+    /// Advice that never faded would leave it at the worst policy, which it is shown to start from.
+    #[test]
+    fn guided_first_follows_the_worst_play_and_then_finds_the_optimum(
+        lesson in Lesson::any(),
+        boasts: bool,
+        plans: bool,
+    ) {
+        let shown = if boasts { boastful(&lesson.worst_play()) } else { lesson.worst_play() };
+        let (states, actions) = shown.pairs();
+        let spec = lesson.problem.mdp.spec();
+        let mut plain = Prior::None.agent(spec, &lesson.learners(plans), 0).unwrap();
+        let mut agent = lesson.guided(&shown, plans);
+        prop_assert_ne!(agent.values(&states[..1], 0), plain.values(&states[..1], 0));
+        let follows = |(&state, &action): (&f64, &usize)| agent.act_greedily(&[state], 0, &mut Rng::new(0)) == action;
+        let followed = states.iter().zip(actions).map(follows).filter(|&it| it).count();
+        prop_assert!(4 * followed >= 3 * actions.len(), "{followed} of {}", actions.len());
+        prop_assert!(lesson.regret_of(agent) <= lesson.regret);
     }
 
     /// On a grid nearness and moves mean something, so more of `guided` has a say.
@@ -165,20 +189,21 @@ proptest! {
         seed: u64,
         kind in prop::sample::select(&Demonstrator::ALL[..]),
         tell in any_telling(),
+        plans: bool,
     ) {
         let maze = Gridworld::maze(7, seed).unwrap();
         let (spec, mut script) = (maze.spec(), maze.demonstrator(kind));
         let mut recording = Runner::new(maze.clone(), seed).limited_to(script.steps);
-        let guide = Guide::new(vec![tell(episode(&mut recording, &mut *script.agent))], spec);
+        let shown = tell(&record(&mut recording, &mut *script.agent, 1).unwrap());
 
         let settings = Settings { alpha: 1.0, epsilon: 0.5, ..Settings::default() };
-        let learners = Factory::table(settings);
-        let mut agent = Guided::new(spec, &learners, 0, Arc::new(guide.unwrap())).unwrap();
+        let learners = if plans { Factory::planner(0.99, 0.01) } else { Factory::table(settings) };
+        let mut agent = Guide::new(spec, &shown).unwrap().agent(spec, &learners, 0).unwrap();
         let mut runner = Runner::new(maze.clone(), !seed);
         while runner.episodes() < 1_000 {
-            runner.step(&mut agent);
+            runner.step(&mut *agent);
         }
         let optimum = Mdp::of(&maze).unwrap().best_return(spec.horizon());
-        prop_assert_eq!(runner.episode(&mut Greedy(&mut agent)), optimum);
+        prop_assert_eq!(runner.episode(&mut Greedy(&mut *agent)), optimum);
     }
 }

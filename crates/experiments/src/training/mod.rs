@@ -16,6 +16,7 @@
 
 mod file;
 mod fit;
+mod saved;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,7 @@ mod version1;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use demoshape_agents::{MethodName, Trainee};
+use demoshape_agents::{Fault, MethodName, Term, Trainee};
 use demoshape_core::{Agent, Rng, Runner, Spec, Tally};
 use demoshape_demonstrations::{Demonstrations, check_writable};
 
@@ -44,6 +45,8 @@ pub struct TrainedAgent {
     method: MethodName,
     config: Config,
     spec: Spec,
+    /// The task as its learner sees it, which may have bounds that the task lacks.
+    seen: Spec,
     demonstrations: Demonstrations,
     learner: Box<dyn Trainee>,
     steps: u64,
@@ -64,7 +67,7 @@ impl TrainedAgent {
         let config = Config {
             methods: Some(vec![method.to_string()]),
             seeds: Some(1),
-            ..experiment.config().clone()
+            ..experiment.config().clone().without_paths()
         };
         // Settings that cannot be saved are refused before the training, not after it.
         config.to_toml()?;
@@ -72,6 +75,7 @@ impl TrainedAgent {
             method,
             config,
             spec: experiment.task().spec().clone(),
+            seen: experiment.task().spec().clone(),
             demonstrations: experiment.demonstrations().clone(),
             learner: experiment.agent(method.name(), experiment.seeds().start)?,
             steps: 0,
@@ -117,6 +121,16 @@ impl TrainedAgent {
     /// The value that it gives each action after `time` steps, if it has values.
     pub fn values(&mut self, state: &[f64], time: usize) -> Option<&[f64]> {
         self.learner.values(state, time)
+    }
+
+    /// The networks that its values are the sum of, if that is all that they are.
+    pub fn terms(&self) -> Option<Vec<Term>> {
+        self.learner.terms()
+    }
+
+    /// The name of its learner.
+    pub fn learner(&self) -> &'static str {
+        self.config.learner.factory().name()
     }
 
     /// Trains to the first episode end at or after `total`, which counts earlier training too.
@@ -188,12 +202,17 @@ impl TrainedAgent {
                 Tally { steps: self.steps, episodes: self.episodes, ..Tally::default() };
             self.learner.train(&mut runner, task.score(), &mut tally, u64::MAX, self.episodes + 1);
             (self.steps, self.episodes) = (tally.steps, runner.episodes());
+            tally.is_finite().ok_or_else(|| self.error(Fault::NotFinite))?;
             self.check_sound()?;
         }
     }
 
     fn check_sound(&self) -> Result<()> {
-        self.learner.check().map_err(|fault| Error::of_fault(fault, self.method.name(), self.steps))
+        self.learner.check().map_err(|fault| self.error(fault))
+    }
+
+    fn error(&self, fault: Fault) -> Error {
+        Error::of_fault(fault, self.method.name(), self.steps)
     }
 }
 

@@ -45,9 +45,9 @@ impl Shape {
         }
     }
 
-    pub(super) fn into_spec(self) -> Result<Spec> {
-        let dimensions = self.dimensions.into_iter().map(|Axis(dimension)| dimension).collect();
-        Spec::new(self.name, dimensions, self.actions, self.horizon)
+    pub(super) fn to_spec(&self) -> Result<Spec> {
+        let dimensions = self.dimensions.iter().map(|Axis(dimension)| dimension.clone()).collect();
+        Spec::new(&self.name, dimensions, self.actions, self.horizon)
             .map_err(|error| Error::Config(error.to_string()))
     }
 }

@@ -1,10 +1,58 @@
-//! What an agent has learned, as version 1 of the file lays it out.
+//! Version 1 of the `.agent` file.
 
-use demoshape_agents::Snapshot;
-use serde::{Deserialize, Serialize};
+use demoshape_agents::{Material, Snapshot};
+use demoshape_core::demonstrations::Version1;
+use serde::Deserialize;
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Learned {
+use super::Shape;
+use super::saved::Saved;
+use crate::{Config, Result};
+
+#[derive(Deserialize)]
+pub(super) struct Old {
+    config: String,
+    shape: Shape,
+    demonstrations: Version1,
+    learned: Learned,
+    steps: u64,
+    episodes: u64,
+}
+
+impl Old {
+    pub(super) fn upgraded(self) -> Result<Saved> {
+        let Self { config, shape, demonstrations: Version1(shown), learned, steps, episodes } =
+            self;
+        let (config, spec) = (Config::from_toml(&config)?.without_paths(), shape.to_spec()?);
+        // Its tiles took their missing bounds from the demonstrations.
+        let seen = Shape::of(Material::new(&spec, &shown)?.spec());
+        let snapshot = match config.methods.as_deref() {
+            Some([method]) if method == "guided" => learned.guided(spec.state_dim()),
+            _ => learned.into(),
+        };
+        let (config, demonstrations) = (config.to_toml()?, Some(shown));
+        Ok(Saved { config, shape, seen, demonstrations, snapshot, steps, episodes })
+    }
+}
+
+impl Learned {
+    /// Its `guided` kept its doubt, and then rows of s, s′, a, r and two flags from its first steps.
+    /// It had advice in the weights of the states that it had met. In the others a clone of the
+    /// demonstrator now breaks the tie: that takes a tiny lead.
+    fn guided(self, state_dim: usize) -> Snapshot {
+        let rows = self.method.get(1..).unwrap_or_default().chunks_exact(2 * state_dim + 4);
+        let reordered = |row: &[f64]| {
+            [&row[..2 * state_dim], &[row[2 * state_dim + 1], row[2 * state_dim]]].concat()
+        };
+        let evidence: Vec<f64> = rows.flat_map(reordered).collect();
+        Snapshot::from(self)
+            .with("guided.evidence", evidence)
+            .with("guided.stage", [0_u64, 1])
+            .with("guided.trust", [1.0, 1e-9, 0.0, 0.0, 0.0])
+    }
+}
+
+#[derive(Deserialize)]
+struct Learned {
     features: Vec<u64>,
     weights: Vec<f64>,
     visits: Vec<f64>,
@@ -29,29 +77,5 @@ impl From<Learned> for Snapshot {
             .with("replay.added", learned.replay_added.into_flattened())
             .with("replay.pushed", [learned.replay_pushed])
             .with("method", learned.method)
-    }
-}
-
-impl From<Snapshot> for Learned {
-    fn from(snapshot: Snapshot) -> Self {
-        let reals = |name| snapshot.get::<f64>(name).unwrap_or_default();
-        let wholes = |name| snapshot.get::<u64>(name).unwrap_or_default();
-        let halves = |name| snapshot.get::<u32>(name).unwrap_or_default();
-        let steps = wholes("replay.actions")
-            .iter()
-            .zip(reals("replay.rewards"))
-            .zip(halves("replay.terminated"));
-        Self {
-            features: wholes("features").into(),
-            weights: reals("weights").into(),
-            visits: reals("visits").into(),
-            replay_steps: steps
-                .map(|((&action, &reward), &end)| (action, reward, end != 0))
-                .collect(),
-            replay_features: halves("replay.features").into(),
-            replay_added: reals("replay.added").as_chunks().0.into(),
-            replay_pushed: wholes("replay.pushed").first().copied().unwrap_or(0),
-            method: reals("method").into(),
-        }
     }
 }

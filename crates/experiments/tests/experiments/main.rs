@@ -3,6 +3,7 @@
 mod config;
 mod evaluation;
 mod fixed_potential;
+mod learners;
 mod own;
 mod statistics;
 mod store;

@@ -16,8 +16,8 @@ const REPORTED: u64 = 2_000;
 pub(super) const TASKS: [(&str, &str); 10] = [
     ("grid 10", "name = 'gridworld'\nsize = 10"),
     ("maze", "name = 'gridworld'\nmaze = 0"),
-    ("cartpole", "name = 'cartpole'"),
     ("mountaincar", "name = 'mountaincar'"),
+    ("cartpole", "name = 'cartpole'"),
     ("grid 20", "name = 'gridworld'\nsize = 20"),
     ("grid 30", "name = 'gridworld'\nsize = 30"),
     ("slippery maze", "name = 'gridworld'\nmaze = 0\nslip = 0.1"),
@@ -45,12 +45,13 @@ impl Setting {
     pub(super) fn grid(quick: bool) -> Vec<Self> {
         use MethodName::*;
         let some = |values: &[f64]| {
-            values.iter().copied().map(Some).step_by(1 + 2 * usize::from(quick)).collect()
+            values.iter().copied().map(Some).step_by(if quick { values.len() } else { 1 }).collect()
         };
         let mut grid = Vec::new();
         for &method in MethodName::ALL {
             let (widths, scales): (Vec<_>, Vec<_>) = match method {
                 Guided | Plain | Imitation => continue,
+                _ if quick && ![Similarity, HatBonus, GoalDistance].contains(&method) => continue,
                 Similarity | SimilarityReward | SimilarityState => {
                     (some(&[0.1, 0.03, 0.3]), some(&[1.0, 0.1, 10.0, 100.0]))
                 }
@@ -70,7 +71,7 @@ impl Setting {
 
     pub(super) fn apply(self, config: &mut Config) {
         config.methods = Some(vec![self.0.to_string()]);
-        config.potential = PotentialConfig { width: self.1, scale: self.2 };
+        config.potential = PotentialConfig { width: self.1, scale: self.2, similarity_scale: None };
     }
 
     pub(super) fn label(self) -> String {

@@ -2,9 +2,7 @@
 
 mod case;
 
-use std::sync::Arc;
-
-use demoshape_agents::{Guide, Material, Part};
+use demoshape_agents::{Guide, Part};
 use rayon::prelude::*;
 
 use super::platformer::add_control;
@@ -18,18 +16,15 @@ use demoshape_report::{Page, Section};
 /// A rival that needs no more steps than this is to be matched, and stays out of the mean.
 const INSTANT: f64 = 1_000.0;
 
-const PARTS: [(&str, Part); 7] = [
-    ("progress", Part::Progress),
+const PARTS: [(&str, Part); 4] = [
+    ("memory", Part::Memory),
     ("advice", Part::Advice),
-    ("nearest action", Part::Nearest),
-    ("lookahead", Part::Lookahead),
-    ("short cuts", Part::ShortCuts),
+    ("trust", Part::Trust),
     ("inference", Part::Inference),
-    ("guard", Part::Guard),
 ];
 
 pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
-    let tasks = suite.pick(&TASKS[..], &TASKS[..4]);
+    let tasks = suite.pick(&TASKS[..], &TASKS[..3]);
     let cases = |kinds: &'static [&str]| -> Vec<Case> {
         tasks.iter().flat_map(|&task| kinds.iter().map(move |&kind| Case { task, kind })).collect()
     };
@@ -37,7 +32,7 @@ pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
         (cases(&["good", "noisy", STATE_ONLY]), cases(&["unfinished", "misleading"]));
     let ablated = [
         cases(&["noisy", STATE_ONLY, "misleading"]),
-        vec![Case { task: TASKS[1], kind: DETOUR }, Case { task: TASKS[3], kind: "good" }],
+        vec![Case { task: TASKS[1], kind: DETOUR }, Case { task: TASKS[2], kind: "good" }],
     ]
     .concat();
     let mut sections = vec![
@@ -50,7 +45,7 @@ pub(super) fn page(suite: &mut Suite<'_>) -> Result<Page> {
     }
     let introduction = "Median steps to a held target. Each seed has its own five demonstrated episodes, and its own \
          maze. State-only demonstrations are the noisy ones without actions or rewards. All methods share the \
-         learner settings that are best for plain. A figure after \"over\" is a budget that most seeds did not meet.";
+         default learner. A figure after \"over\" is a budget that most seeds did not meet.";
     Ok(Page {
         title: "guided, beside every other method".into(),
         introduction: introduction.into(),
@@ -84,7 +79,7 @@ fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
 
 /// The settings of the papers' methods that do best on seeds of their own, within `budget` steps.
 fn select(suite: &Suite<'_>, case: Case, budget: u64) -> Result<Vec<Setting>> {
-    let (shown, seeds) = (case.experiment(SELECTION, |_| ())?, suite.pick(4, 1));
+    let (shown, seeds) = (case.experiment(SELECTION, |_| ())?, suite.pick(2, 1));
     let mut grid = Setting::grid(suite.options.quick);
     grid.retain(|setting| setting.0.fits(shown.demonstrations()));
     let experiment = |setting: &Setting| {
@@ -103,11 +98,11 @@ fn select(suite: &Suite<'_>, case: Case, budget: u64) -> Result<Vec<Setting>> {
         suite.compare_each(&format!("{}: choosing rivals", case.title()), &experiments)?;
     let mut ranked: Vec<_> = comparisons.iter().map(cost).zip(grid).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(ranked.into_iter().take(suite.pick(4, 1)).map(|(_, setting)| setting).collect())
+    Ok(ranked.into_iter().take(suite.pick(2, 1)).map(|(_, setting)| setting).collect())
 }
 
 fn against_rivals(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
-    let seeds = suite.pick(30, 3);
+    let seeds = suite.pick(10, 2);
     let mut table = headings(&["case", "guided", "plain", "best rival", "its steps", "imitation"]);
     let (mut not_halved, mut behind, mut ratios) = (Vec::new(), Vec::new(), Vec::new());
     for &case in cases {
@@ -118,10 +113,17 @@ fn against_rivals(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
         let (guided, plain) = (&ours[0], &ours[1]);
 
         let mut rival = (MethodName::Plain.to_string(), plain.clone());
-        for setting in select(suite, case, (2.0 * steps(plain)) as u64 + 6_000)? {
+        let allowed = (2.0 * steps(plain)) as u64 + 6_000;
+        for setting in select(suite, case, allowed)? {
             let title = format!("{}: {}", case.title(), setting.label());
             let summary = suite
-                .compare(&title, &case.experiments(seeds, |config| setting.apply(config))?)?
+                .compare(
+                    &title,
+                    &case.experiments(seeds, |config| {
+                        setting.apply(config);
+                        config.steps = Some(allowed);
+                    })?,
+                )?
                 .summary;
             if steps(&summary.methods[0]) < steps(&rival.1) {
                 rival = (setting.label(), summary.methods[0].clone());
@@ -162,13 +164,14 @@ fn against_rivals(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
 }
 
 fn against_plain(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
-    let seeds = suite.pick(100, 3);
+    let seeds = suite.pick(20, 2);
     let mut table = headings(&["case", "guided", "plain", "ratio", "final return", "plain's"]);
+    let steps_allowed = suite.pick(50_000, 12_000);
     let (mut slower, mut lower) = (Vec::new(), Vec::new());
     for &case in cases {
         let experiments = case.experiments(seeds, |config| {
             with(&[MethodName::Guided, MethodName::Plain])(config);
-            config.until_solved = Some(false);
+            (config.until_solved, config.steps) = (Some(false), Some(steps_allowed));
         })?;
         let methods = suite.compare(&case.title(), &experiments)?.summary.methods;
         let (guided, plain) = (&methods[0], &methods[1]);
@@ -195,14 +198,17 @@ fn against_plain(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
 }
 
 fn ablation(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
-    let (seeds, mut results) = (suite.pick(30, 3), Vec::new());
+    let (seeds, mut results) = (suite.pick(10, 2), Vec::new());
+    let steps_allowed = suite.pick(50_000, 8_000);
     for &case in cases {
-        let mut experiments = case.experiments(seeds, with(&[MethodName::Guided]))?;
+        let mut experiments = case.experiments(seeds, |config| {
+            with(&[MethodName::Guided])(config);
+            config.steps = Some(steps_allowed);
+        })?;
         for experiment in &mut experiments {
             for (name, part) in PARTS {
-                let material =
-                    Material::new(experiment.task().spec(), experiment.demonstrations())?;
-                let recipe = Recipe::new(Arc::new(Guide::of(&material)?.without(part)));
+                let guide = Guide::new(experiment.task().spec(), experiment.demonstrations())?;
+                let recipe = Recipe::new(guide.without(part));
                 experiment.add(&format!("without {name}"), recipe)?;
             }
         }
@@ -241,7 +247,7 @@ fn ablation(suite: &mut Suite<'_>, cases: &[Case]) -> Result<Section> {
 }
 
 fn platformer(suite: &mut Suite<'_>) -> Result<Section> {
-    const SEEDS: u64 = 20;
+    const SEEDS: u64 = 10;
     let mut table = headings(&["demonstration", "method", "mean score", "final score"]);
     for kind in ["none", "good", "noisy", STATE_ONLY, "unfinished", "misleading"] {
         let methods: &[MethodName] = match kind {

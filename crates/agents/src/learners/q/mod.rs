@@ -383,8 +383,4 @@ impl<F: Features + 'static> Learner for QLearner<F> {
             _ => runner.run(self, score, tally, steps, episodes),
         }
     }
-
-    fn initial(&self) -> f64 {
-        self.settings.initial
-    }
 }

@@ -1,69 +1,177 @@
-//! Advice for tiles: a linear fit, or the nearest demonstrated action where that predicts better.
+//! A clone of the demonstrator that sees through random slips.
 
-use std::sync::Arc;
+use std::iter::once;
 
-use demoshape_core::Dimension;
-use demoshape_potentials::{Advice, Potential};
+use demoshape_core::{Rng, Spec};
 
-use super::demonstrated::{Demonstrated, pairs, scales};
-use super::shown::Shown;
+use super::recording::{Recording, Step};
+use crate::neural::{Inputs, Pass, Perceptron, Training};
+use crate::{Error, Snapshot, Term};
 
-/// The share of held-out actions that the nearest state must predict. Below it, following the
-/// nearest state copies the demonstrator's slips, or strays where nothing was shown.
-const LEAST_ACCURACY: f64 = 0.9;
+/// Each member leaves out another part of the steps, on which it is tested.
+const MEMBERS: usize = 4;
+const HIDDEN: usize = 32;
+const BATCH: usize = 64;
 
-const MOST_FOLDS: usize = 5;
+/// Training goes on to the next of these updates while the left-out steps are predicted better.
+const UPDATES: [usize; 3] = [100, 200, 400];
 
-/// Makes advice for a task.
-#[derive(Clone, Copy)]
-pub(super) struct Advisor<'a> {
-    pub(super) dimensions: &'a [Dimension],
-    pub(super) actions: usize,
+/// The share of actions that training takes to be random.
+const SLIPS: f32 = 0.3;
+
+/// The log-likelihood by which left-out actions must be predicted better than by chance.
+const EVIDENCE: f64 = 2.0;
+
+/// Φ(s, a): the chance that the demonstrator means a in s, as the mean of a few small networks.
+pub(super) struct Advisor {
+    inputs: Inputs,
+    members: Vec<Perceptron>,
+    single: Pass,
+    chances: Vec<f32>,
+    advice: Vec<f64>,
 }
 
-impl Advisor<'_> {
-    pub(super) fn linear<'a>(
-        self,
-        pairs: impl Iterator<Item = (&'a [f64], usize)>,
-    ) -> Option<Arc<dyn Potential>> {
-        let (states, taken): (Vec<&[f64]>, Vec<usize>) = pairs.unzip();
-        let scales = scales(self.dimensions, f64::INFINITY);
-        Some(Arc::new(Advice::new(&states.concat(), &scales, &taken, self.actions).ok()?))
+/// A state, the action shown there, and the sum of the weights up to this one.
+type Example<'a> = (&'a [f64], usize, f64);
+
+impl Advisor {
+    fn new(spec: &Spec, rng: &mut Rng) -> Self {
+        let (inputs, actions) = (Inputs::new(spec.dimensions()), spec.actions());
+        let sizes = vec![inputs.count(), HIDDEN, HIDDEN, actions];
+        let members = Vec::from_fn(MEMBERS, |_| Perceptron::new(sizes.clone(), rng));
+        let single = members[0].pass(1);
+        Self { inputs, members, single, chances: vec![0.0; actions], advice: vec![0.0; actions] }
     }
 
-    /// The nearest demonstrated action, if it predicts held-out episodes well, and better than a
-    /// linear fit does.
-    pub(super) fn nearest(self, episodes: &[&Demonstrated]) -> Option<Arc<dyn Potential>> {
-        let state_dim = self.dimensions.len();
-        let linear = |episodes: &[&Demonstrated]| self.linear(pairs(episodes, state_dim));
-        let shown = |episodes: &[&Demonstrated]| -> Option<Arc<dyn Potential>> {
-            Some(Arc::new(Shown::new(pairs(episodes, state_dim), self.dimensions, self.actions)?))
-        };
-        let accuracy = self.accuracy(episodes, shown)?;
-        let is_better = accuracy >= LEAST_ACCURACY && accuracy > self.accuracy(episodes, linear)?;
-        is_better.then(|| shown(episodes))?
+    /// `None` if the actions of `steps` look random.
+    pub(super) fn fit(
+        recording: &Recording,
+        steps: &[Step],
+        spec: &Spec,
+        seed: u64,
+    ) -> Option<Self> {
+        let shown = |step: &Step| Some((recording.state(step), step.action?, step.weight));
+        let examples: Vec<Example<'_>> = steps.iter().filter_map(shown).collect();
+        let rng = &mut Rng::new(seed);
+        let mut advisor = (examples.len() >= MEMBERS).then(|| Self::new(spec, rng))?;
+        advisor.inputs = advisor.inputs.fitted(examples.iter().map(|example| example.0));
+        let pupil = |member: &Perceptron| (member.clone(), Training::new(member, BATCH));
+        let mut pupils: Vec<_> = advisor.members.iter().map(pupil).collect();
+        let (mut best, mut done) = ((f64::MIN, Vec::new()), 0);
+        for updates in UPDATES {
+            let mut chances = Vec::new();
+            for (member, pupil) in pupils.iter_mut().enumerate() {
+                let (mut seen, mut total) = (Vec::new(), 0.0);
+                for (_, &(state, action, weight)) in
+                    examples.iter().enumerate().filter(|it| it.0 % MEMBERS != member)
+                {
+                    total += weight;
+                    seen.push((state, action, total));
+                }
+                advisor.train(member, pupil, &seen, updates - done, rng);
+                for &(state, action, _) in examples.iter().skip(member).step_by(MEMBERS) {
+                    advisor.inputs.write(once(state), advisor.single.input());
+                    chances.push(f64::from(advisor.ask(member)[action]) * spec.actions() as f64);
+                }
+            }
+            // The log-likelihood, beside that of random play, at the share of slips that fits best.
+            let likelihood =
+                |slips: f64| chances.iter().map(|it| ((1.0 - slips) * it + slips).ln()).sum();
+            let evidence =
+                (1..20).map(|step| likelihood(f64::from(step) / 20.0)).fold(f64::MIN, f64::max);
+            if evidence <= best.0 {
+                break;
+            }
+            (best, done) = ((evidence, advisor.members.clone()), updates);
+        }
+        (best.0 > EVIDENCE).then_some(Self { members: best.1, ..advisor })
     }
 
-    /// The share of the episodes' actions that are advised by what `fit` makes of the other episodes.
-    fn accuracy(
-        self,
-        episodes: &[&Demonstrated],
-        fit: impl Fn(&[&Demonstrated]) -> Option<Arc<dyn Potential>>,
-    ) -> Option<f64> {
-        let (folds, mut values) = (episodes.len().min(MOST_FOLDS), vec![0.0; self.actions]);
-        let (mut advised, mut all) = (0.0, 0.0);
-        for fold in 0..folds {
-            let [seen, held_out] = [false, true].map(|is_held_out| -> Vec<&Demonstrated> {
-                let numbers = (0..episodes.len()).filter(|it| (it % folds == fold) == is_held_out);
-                numbers.map(|number| episodes[number]).collect()
+    /// Lowers −log((1 − `SLIPS`) π(a | s) + `SLIPS` / actions). The member is the pupil's recent mean.
+    fn train(
+        &mut self,
+        member: usize,
+        (pupil, training): &mut (Perceptron, Training),
+        examples: &[Example<'_>],
+        updates: usize,
+        rng: &mut Rng,
+    ) {
+        let (mut pass, total) = (pupil.pass(BATCH), examples[examples.len() - 1].2);
+        for _ in 0..updates {
+            let batch: [Example<'_>; BATCH] = std::array::from_fn(|_| {
+                let drawn = rng.uniform(0.0, total);
+                examples[examples.partition_point(|example| example.2 < drawn)]
             });
-            let advice = fit(&seen)?;
-            for (state, action) in pairs(&held_out, self.dimensions.len()) {
-                advice.write(state, &mut values);
-                advised += f64::from(values[action] == 0.0);
-                all += 1.0;
+            self.inputs.write(batch.iter().map(|example| example.0), pass.input());
+            pupil.forward(&mut pass);
+            for (column, &(_, shown, _)) in batch.iter().enumerate() {
+                softmax(&pass, column, &mut self.chances);
+                let meant = (1.0 - SLIPS) * self.chances[shown];
+                let meant = meant / (meant + SLIPS / self.chances.len() as f32);
+                for (action, chance) in self.chances.iter().enumerate() {
+                    training.slope()[action][column] =
+                        meant * (chance - f32::from(action == shown)) / BATCH as f32;
+                }
+            }
+            training.step(pupil, &pass, 0.01, 0.1);
+            self.members[member].follow(pupil, 0.04);
+        }
+    }
+
+    fn ask(&mut self, member: usize) -> &[f32] {
+        self.members[member].forward(&mut self.single);
+        softmax(&self.single, 0, &mut self.chances);
+        &self.chances
+    }
+
+    /// Φ(`state`, ·).
+    pub(super) fn advise(&mut self, state: &[f64]) -> &[f64] {
+        self.inputs.write(once(state), self.single.input());
+        self.advice.fill(0.0);
+        for member in 0..MEMBERS {
+            self.ask(member);
+            for (advice, &chance) in self.advice.iter_mut().zip(&self.chances) {
+                *advice += f64::from(chance) / MEMBERS as f64;
             }
         }
-        Some(advised / all)
+        &self.advice
     }
+
+    pub(super) fn terms(&self, weight: f64) -> impl Iterator<Item = Term> {
+        self.members
+            .iter()
+            .map(move |it| Term::new(&self.inputs, it, true, weight / MEMBERS as f64))
+    }
+
+    pub(super) fn save(advisor: Option<&Self>, snapshot: Snapshot) -> Snapshot {
+        let Some(Self { inputs, members, .. }) = advisor else { return snapshot };
+        let save = |snapshot, (at, member): (_, &Perceptron)| {
+            member.save(snapshot, &format!("clone.{at}"))
+        };
+        members.iter().enumerate().fold(inputs.save(snapshot, "clone.inputs"), save)
+    }
+
+    pub(super) fn load(snapshot: &Snapshot, spec: &Spec) -> Result<Option<Self>, Error> {
+        if snapshot.get::<f64>("clone.inputs").is_err() {
+            return Ok(None);
+        }
+        let mut advisor = Self::new(spec, &mut Rng::new(0));
+        advisor.inputs.load(snapshot, "clone.inputs")?;
+        for (at, member) in advisor.members.iter_mut().enumerate() {
+            member.load(snapshot, &format!("clone.{at}"))?;
+        }
+        Ok(Some(advisor))
+    }
+}
+
+fn softmax(pass: &Pass, column: usize, chances: &mut [f32]) {
+    let logits = (0..chances.len()).map(|action| pass.output()[action][column]);
+    let most = logits.clone().fold(f32::MIN, f32::max);
+    // The floor keeps a chance from the slow subnormal numbers.
+    chances
+        .iter_mut()
+        .zip(logits)
+        .for_each(|(chance, logit)| *chance = (logit - most).max(-30.0).exp());
+    let total: f32 = chances.iter().sum();
+    chances.iter_mut().for_each(|chance| *chance /= total);
 }

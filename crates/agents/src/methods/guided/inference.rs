@@ -1,80 +1,173 @@
-//! The actions behind a demonstration that has only states.
-//!
-//! We fit s′ − s = drift(s) + effect(a) to the survey, and label a demonstrated step with the action
-//! that explains it clearly best. A step far from all that is known is left alone, but each round's
-//! labels join the fit, so that it spreads outwards along the demonstration.
+//! The actions and rewards that a recording lacks, from the agent's own steps.
 
-use demoshape_core::Dimension;
-use nalgebra::{DMatrix, DVector};
+use demoshape_core::{Rng, Spec, Transition};
+use nalgebra::DMatrix;
+use rustc_hash::FxHashMap;
 
-const ROUNDS: usize = 6;
+use super::recording::{Recording, Step};
+use crate::neural::Inputs;
+use crate::{Error, Snapshot};
 
-/// The leverage past which a prediction is extrapolation.
-const REACH: f64 = 10.0;
+/// Random waves over the state, with which the model can bend.
+const WAVES: usize = 40;
 
-/// How much worse the second-best action must fit, in squared standard errors of this step.
-const MARGIN: f64 = 6.0;
+/// The most terms that are linear in the state. A few hundred steps could not settle more.
+const MOST_SLOPES: usize = 256;
 
-/// A larger model cannot be fitted from a survey.
-const MOST_TERMS: usize = 256;
+/// The first steps cannot tell more actions apart than this.
+const MOST_ACTIONS: usize = 64;
 
-/// A state, the action taken from it if that is known, and the next state.
-pub(super) type Step<'a> = (&'a [f64], Option<usize>, &'a [f64]);
+/// The penalties that the regression chooses among, for each thing that it predicts.
+const RIDGES: [f64; 4] = [0.03, 1.0, 30.0, 1000.0];
 
-/// Fills in the actions that it can be sure of.
-pub(super) fn infer_actions(
-    steps: &mut [Step<'_>],
-    dimensions: &[Dimension],
-    actions: usize,
-) -> Option<()> {
-    let (state_dim, origin) = (dimensions.len(), steps.first()?.0);
-    // The drift is a polynomial in each dimension, of a degree that a survey can pay for.
-    let degree = (18 / state_dim).clamp(3, 5);
-    let terms = Some(degree * state_dim + actions).filter(|&terms| terms <= MOST_TERMS)?;
-    let inputs = |state: &[f64], action: usize| {
-        let scaled = |i: usize| {
-            2.0 * (state[i] - origin[i]) / (dimensions[i].high - dimensions[i].low).max(1e-9)
-        };
-        DVector::from_fn(terms, |term, _| match term.checked_sub(degree * state_dim) {
-            None => scaled(term % state_dim).powi(1 + (term / state_dim) as i32),
-            Some(other) => f64::from(other == action),
-        })
-    };
-    let change =
-        |state: &[f64], next: &[f64]| DVector::from_fn(state_dim, |i, _| next[i] - state[i]);
+/// Own steps, as rows of s, s′, r and a.
+#[derive(Default)]
+pub(super) struct Evidence(Vec<f64>);
 
-    for _ in 0..ROUNDS {
-        let known = steps.iter().filter_map(|&(state, action, next)| {
-            Some((inputs(state, action?), change(state, next)))
+impl Evidence {
+    pub(super) fn push(
+        &mut self,
+        &Transition { state, action, reward, next, .. }: &Transition<'_>,
+    ) {
+        self.0.extend(state.iter().chain(next).chain(&[reward, action as f64]));
+    }
+
+    pub(super) fn len(&self, spec: &Spec) -> usize {
+        self.0.len() / (2 * spec.state_dim() + 2)
+    }
+
+    /// Gives each recorded move the action that explains it best, and the reward that is to be
+    /// expected. A move that the agent has itself made takes them from there.
+    pub(super) fn complete(
+        &self,
+        recording: &Recording,
+        steps: &mut [Step],
+        spec: &Spec,
+    ) -> Option<()> {
+        let (size, actions) = (spec.state_dim(), spec.actions());
+        let own: Vec<&[f64]> = self.0.chunks_exact(2 * size + 2).collect();
+        (!own.is_empty() && actions <= MOST_ACTIONS).then_some(())?;
+        let mut open: Vec<_> = steps
+            .iter_mut()
+            .filter_map(|it| Some((recording.state(it), recording.next(it)?, it)))
+            .collect();
+        let states = own.iter().map(|row| &row[..size]).chain(open.iter().map(|it| it.0));
+        let terms = terms(Inputs::new(spec.dimensions()).fitted(states), actions);
+        let columns =
+            |rows: Vec<Vec<f64>>| DMatrix::from_fn(rows[0].len(), rows.len(), |i, j| rows[j][i]);
+        let x = columns(
+            own.iter().map(|row| terms(&row[..size], row[2 * size + 1] as usize)).collect(),
+        );
+        // s′ − s, and then r.
+        let y = DMatrix::from_fn(size + 1, own.len(), |i, j| {
+            own[j][size + i] - if i < size { own[j][i] } else { 0.0 }
         });
-        let (x, y): (Vec<_>, Vec<_>) = known.unzip();
-        let (x, y) = (DMatrix::from_columns(&x), DMatrix::from_columns(&y));
-        let precision =
-            (&x * x.transpose() + DMatrix::identity(terms, terms) * 1e-4).cholesky()?.inverse();
-        let model = &y * x.transpose() * &precision;
-        // The floor keeps a dimension that the model fits exactly from deciding alone.
-        let variances = (&model * &x - &y).column_variance() + y.column_variance() * 0.01;
+        let (model, variances) = regress(&x, &y)?;
 
-        for (state, label, next) in steps.iter_mut().filter(|step| step.1.is_none()) {
-            let misfit = |action| {
-                let errors = &model * inputs(state, action) - change(state, next);
-                errors
-                    .iter()
-                    .zip(&variances)
-                    .map(|(error, variance)| error * error / (variance + 1e-18))
-                    .sum::<f64>()
-            };
-            let mut misfits: Vec<(f64, usize)> =
-                (0..actions).map(|action| (misfit(action), action)).collect();
-            misfits.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let ((best, action), (second, _)) = (misfits[0], *misfits.get(1)?);
-            let input = inputs(state, action);
-            if second > best * (1.0 + MARGIN / state_dim as f64)
-                && input.dot(&(&precision * &input)) < REACH
-            {
-                *label = Some(action);
+        let bits = |values: &[f64]| values.iter().map(|it| it.to_bits()).collect::<Vec<_>>();
+        let mut made = FxHashMap::<_, Vec<_>>::default();
+        for row in &own {
+            made.entry(bits(&row[..2 * size]))
+                .or_default()
+                .push((row[2 * size + 1] as usize, row[2 * size]));
+        }
+        let (least, most) = (y.row(size).min(), y.row(size).max());
+        for chunk in open.chunks_mut(256) {
+            let predicted = Vec::from_fn(actions, |a| {
+                &model * columns(chunk.iter().map(|it| terms(it.0, a)).collect())
+            });
+            for (at, (state, next, step)) in chunk.iter_mut().enumerate() {
+                let same =
+                    made.get(&bits(&[*state, *next].concat())).map_or(&[][..], Vec::as_slice);
+                let misfit = |a: usize| {
+                    let error = |i: usize| {
+                        (predicted[a][(i, at)] - (next[i] - state[i])).powi(2) / variances[i]
+                    };
+                    let errors: f64 = (0..size).filter(|&i| variances[i] > 0.0).map(error).sum();
+                    // A float that is not negative has the order of its bits.
+                    (usize::MAX - same.iter().filter(|it| it.0 == a).count(), errors.to_bits())
+                };
+                let action = step.action.or_else(|| (0..actions).min_by_key(|&a| misfit(a)))?;
+                // The last digits depend on the processor.
+                let expected = f64::from(predicted[action][(size, at)] as f32).max(least).min(most);
+                let reward = same.iter().find(|it| it.0 == action).map_or(expected, |it| it.1);
+                (step.action, step.reward) = (Some(action), step.reward.or(Some(reward)));
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn save(&self, snapshot: Snapshot) -> Snapshot {
+        snapshot.with("guided.evidence", self.0.iter().copied())
+    }
+
+    pub(super) fn load(snapshot: &Snapshot, spec: &Spec) -> Result<Self, Error> {
+        let (width, count) =
+            (2 * spec.state_dim() + 2, snapshot.get::<f64>("guided.evidence")?.len());
+        let rows = snapshot.finite::<f64>("guided.evidence", count / width * width)?;
+        let fits = rows.chunks(width).all(|row| (row[width - 1] as usize) < spec.actions());
+        fits.then(|| Self(rows.into())).ok_or(Error::Snapshot)
+    }
+}
+
+/// The terms of a state and action. Their sizes say how freely the regression may use each.
+fn terms(inputs: Inputs, actions: usize) -> impl Fn(&[f64], usize) -> Vec<f64> {
+    let readings = inputs.readings.into_iter().enumerate().filter(|it| it.1.gain > 0.0);
+    let (readings, mut rng): (Vec<_>, _) = (readings.take(MOST_SLOPES).collect(), Rng::new(0));
+    let most = (3.0 / readings.len() as f64).sqrt();
+    let waves = Vec::from_fn(WAVES, |_| {
+        (rng.uniform(0.0, 7.0), Vec::from_fn(readings.len(), |_| rng.uniform(-most, most)))
+    });
+    let own_slopes = if readings.len() * actions <= MOST_SLOPES { actions } else { 0 };
+    move |state, action| {
+        let standard: Vec<f64> =
+            readings.iter().map(|(at, it)| (state[*at] - it.centre) * it.gain).collect();
+        let wave = |(phase, rates): &(f64, Vec<f64>)| {
+            0.3 * rates
+                .iter()
+                .zip(&standard)
+                .fold(*phase, |sum, (rate, value)| sum + rate * value)
+                .cos()
+        };
+        let levels = (0..actions).map(|it| 30.0 * f64::from(it == action));
+        let slopes = (0..own_slopes)
+            .flat_map(|it| standard.iter().map(move |z| 0.2 * z * f64::from(it == action)));
+        levels.chain(standard.iter().copied()).chain(slopes).chain(waves.iter().map(wave)).collect()
+    }
+}
+
+/// Ridge regression of each row of `y` on the rows of `x`, and the variance of its errors. A row's
+/// penalty is that under which each half of the columns predicts the other best.
+fn regress(x: &DMatrix<f64>, y: &DMatrix<f64>) -> Option<(DMatrix<f64>, Vec<f64>)> {
+    let half = x.ncols() / 2;
+    let halves = [0, half].map(|first| (x.columns(first, half), y.columns(first, half)));
+    let [a, b] = halves.map(|(x, y)| (x * x.transpose(), x * y.transpose()));
+    let (mut model, mut variances) =
+        (DMatrix::zeros(y.nrows(), x.nrows()), vec![f64::INFINITY; y.nrows()]);
+    for ridge in RIDGES {
+        let fit = |xx: &DMatrix<f64>, xy: &DMatrix<f64>| {
+            Some(
+                (xx + DMatrix::identity(x.nrows(), x.nrows()) * ridge)
+                    .cholesky()?
+                    .solve(xy)
+                    .transpose(),
+            )
+        };
+        let errors = [
+            fit(&b.0, &b.1)? * halves[0].0 - halves[0].1,
+            fit(&a.0, &a.1)? * halves[1].0 - halves[1].1,
+        ];
+        let whole = fit(&(&a.0 + &b.0), &(&a.1 + &b.1))?;
+        for (row, best) in variances.iter_mut().enumerate() {
+            let error =
+                errors.iter().map(|it| it.row(row).norm_squared()).sum::<f64>() / x.ncols() as f64;
+            // The floor keeps a value that is predicted exactly from deciding alone.
+            let variance = error + 0.001 * y.row(row).variance();
+            if variance < *best {
+                *best = variance;
+                model.set_row(row, &whole.row(row));
             }
         }
     }
-    Some(())
+    Some((model, variances))
 }

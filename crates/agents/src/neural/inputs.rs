@@ -1,0 +1,149 @@
+use demoshape_core::{Dimension, Kind};
+
+use super::{Matrix, Perceptron};
+use crate::{Error, Snapshot};
+
+/// The most inputs for one label. Ids beyond share them.
+pub(crate) const MOST_LABELS: usize = 1024;
+
+/// What the input of the label that is on holds: about as much as a few numbers together.
+pub(crate) const LABEL: f32 = 3.0;
+
+/// A number that many spreads from the centre is cut off, and calls for a new standard.
+pub(crate) const FAR: f64 = 20.0;
+
+/// The size of some numbers: their root mean square, unless rare ones are over eight times that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spread {
+    count: f64,
+    squares: f64,
+    largest: f64,
+}
+
+impl Spread {
+    pub(crate) fn add(&mut self, value: f64) {
+        self.count += 1.0;
+        self.squares += value * value;
+        self.largest = self.largest.max(value.abs());
+    }
+
+    pub(crate) fn get(self) -> f64 {
+        (self.squares / self.count.max(1.0)).sqrt().max(self.largest / 8.0)
+    }
+}
+
+/// How a state becomes a perceptron's inputs: numbers are standardised, and labels are one-hot.
+#[derive(Clone)]
+pub(crate) struct Inputs {
+    pub(crate) readings: Vec<Reading>,
+}
+
+/// One value of a state.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    /// Its first input, and its number of ids if it is a label.
+    pub(crate) row: usize,
+    pub(crate) labels: Option<usize>,
+    /// The input is (value − centre) · gain. The gain is 0 until the value has varied.
+    pub(crate) centre: f64,
+    pub(crate) gain: f64,
+    /// A whole number that seldom changes is no more important for that.
+    least_spread: f64,
+}
+
+impl Inputs {
+    pub(crate) fn new(dimensions: &[Dimension]) -> Self {
+        let mut rows = 0;
+        let reading = |&Dimension { kind, low, high, .. }| {
+            let labels =
+                (kind == Kind::Label).then(|| ((high - low) as usize).min(MOST_LABELS - 1) + 1);
+            let row = rows;
+            rows += labels.unwrap_or(1);
+            let least_spread = if kind == Kind::Real { 0.0 } else { 0.5 };
+            Reading { row, labels, centre: labels.map_or(0.0, |_| low), gain: 0.0, least_spread }
+        };
+        Self { readings: dimensions.iter().map(reading).collect() }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.readings.iter().map(|reading| reading.labels.unwrap_or(1)).sum()
+    }
+
+    /// The same inputs, standardised on `states`, of which there is one at least.
+    pub(crate) fn fitted<'a>(&self, states: impl Iterator<Item = &'a [f64]> + Clone) -> Self {
+        let mut means = vec![0.0; self.readings.len()];
+        for (state, count) in states.clone().zip(1u32..) {
+            let share = f64::from(count).recip();
+            means.iter_mut().zip(state).for_each(|(mean, value)| *mean += (value - *mean) * share);
+        }
+        let mut spreads = vec![Spread::default(); means.len()];
+        for state in states {
+            (0..means.len()).for_each(|at| spreads[at].add(state[at] - means[at]));
+        }
+        let fit = |(at, &reading): (usize, &Reading)| match spreads[at].get() {
+            _ if reading.labels.is_some() => reading,
+            0.0 => Reading { centre: means[at], ..reading },
+            spread => Reading {
+                centre: means[at],
+                gain: spread.max(reading.least_spread).recip(),
+                ..reading
+            },
+        };
+        Self { readings: self.readings.iter().enumerate().map(fit).collect() }
+    }
+
+    /// Whether `state` lies so far from those it was fitted on that it cannot be told apart.
+    pub(crate) fn misses(&self, state: &[f64]) -> bool {
+        self.readings.iter().zip(state).any(|(&Reading { labels, centre, gain, .. }, &value)| {
+            labels.is_none()
+                && value != centre
+                && (gain == 0.0 || (value - centre).abs() * gain > FAR)
+        })
+    }
+
+    /// Makes `perceptron`, which read these inputs, give the same outputs from the `new` ones.
+    pub(crate) fn carry(&self, new: &Self, perceptron: &mut Perceptron) {
+        let (bias, weights) = (perceptron.sizes[0], &mut perceptron.layers[0]);
+        for (old, new) in self.readings.iter().zip(&new.readings).filter(|it| it.0.gain > 0.0) {
+            // Where the spread has leapt, what was learned says little, and must not drown the rest.
+            let factor = (old.gain / new.gain).min(4.0);
+            let shift = (new.centre - old.centre) * new.gain * factor;
+            for unit in 0..perceptron.sizes[1] {
+                weights[bias][unit] += weights[old.row][unit] * shift.clamp(-FAR, FAR) as f32;
+                weights[old.row][unit] *= factor as f32;
+            }
+        }
+    }
+
+    /// Writes each state into a column of `matrix`.
+    pub(crate) fn write<'a>(
+        &self,
+        states: impl Iterator<Item = &'a [f64]> + Clone,
+        matrix: &mut Matrix,
+    ) {
+        for (at, &Reading { row, labels, centre, gain, .. }) in self.readings.iter().enumerate() {
+            let Some(labels) = labels else {
+                for (input, state) in matrix[row].iter_mut().zip(states.clone()) {
+                    *input = ((state[at] - centre) * gain).clamp(-FAR, FAR) as f32;
+                }
+                continue;
+            };
+            (row..row + labels).for_each(|row| matrix[row].fill(0.0));
+            for (column, state) in states.clone().enumerate() {
+                matrix[row + (state[at] - centre) as usize % labels][column] = LABEL;
+            }
+        }
+    }
+
+    pub(crate) fn save(&self, snapshot: Snapshot, name: &str) -> Snapshot {
+        snapshot.with(name, self.readings.iter().flat_map(|it| [it.centre, it.gain]))
+    }
+
+    pub(crate) fn load(&mut self, snapshot: &Snapshot, name: &str) -> Result<(), Error> {
+        let pairs = snapshot.finite::<f64>(name, 2 * self.readings.len())?.as_chunks().0;
+        for (reading, &[centre, gain]) in self.readings.iter_mut().zip(pairs) {
+            (reading.centre, reading.gain) = (centre, gain);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+use demoshape_core::Rng;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
+use super::Matrix;
+use crate::{Error, Snapshot};
+
+/// What is added to the variance in layer normalisation.
+pub(crate) const EPSILON: f32 = 1e-5;
+
+/// Linear layers, with layer normalisation and then ReLU between them.
+#[derive(Clone)]
+pub(crate) struct Perceptron {
+    /// The inputs, and then the units of each layer.
+    pub(crate) sizes: Vec<usize>,
+    /// A row for each input, and a last one for the bias.
+    pub(crate) layers: Vec<Matrix>,
+    pub(super) level: Level,
+}
+
+/// The values of all units for one batch.
+pub(crate) struct Pass {
+    /// What each layer reads, above a row of ones.
+    pub(super) inputs: Vec<Matrix>,
+    /// What each layer gives: normalised, unless it is the last.
+    pub(super) outputs: Vec<Matrix>,
+    /// For each layer, one over the deviation that it was normalised by.
+    pub(super) gains: Matrix,
+}
+
+impl Pass {
+    pub(crate) fn input(&mut self) -> &mut Matrix {
+        &mut self.inputs[0]
+    }
+
+    pub(crate) fn output(&self) -> &Matrix {
+        &self.outputs[self.outputs.len() - 1]
+    }
+}
+
+impl Perceptron {
+    /// Random weights, under which every output is near 0.
+    pub(crate) fn new(sizes: Vec<usize>, rng: &mut Rng) -> Self {
+        let layer = |(depth, &[inputs, units]): (usize, &[usize; 2])| {
+            let mut weights = Matrix::zeros(inputs + 1, units);
+            let (weight, bias) = match depth {
+                _ if depth + 2 == sizes.len() => (0.005, 0.0),
+                // Without a bias, normalisation would keep only a state's direction from the mean.
+                0 => (0.9 / (inputs as f64).sqrt(), 0.9),
+                _ => (0.9 / (inputs as f64).sqrt(), 0.0),
+            };
+            for row in 0..=inputs {
+                let most = if row < inputs { weight } else { bias };
+                weights[row][..units].fill_with(|| rng.uniform(-most, most) as f32);
+            }
+            weights
+        };
+        let layers = sizes.array_windows().enumerate().map(layer).collect();
+        Self { sizes, layers, level: Level::new() }
+    }
+
+    /// Room for `batch` examples.
+    pub(crate) fn pass(&self, batch: usize) -> Pass {
+        let input = |&size: &usize| {
+            let mut input = Matrix::zeros(size + 1, batch);
+            input[size].fill(1.0);
+            input
+        };
+        Pass {
+            inputs: self.sizes[..self.layers.len()].iter().map(input).collect(),
+            outputs: self.sizes[1..].iter().map(|&size| Matrix::zeros(size, batch)).collect(),
+            gains: Matrix::zeros(self.layers.len(), batch),
+        }
+    }
+
+    /// From the input of `pass` to its output.
+    pub(crate) fn forward(&self, pass: &mut Pass) {
+        dispatch!(self.level, simd => {
+            for (depth, weights) in self.layers.iter().enumerate() {
+                let (output, shape) = (&mut pass.outputs[depth], [self.sizes[depth + 1], weights.rows]);
+                output.multiply::<_, true>(simd, weights, &pass.inputs[depth], shape);
+                if let Some(next) = pass.inputs.get_mut(depth + 1) {
+                    for group in 0..output.width {
+                        let gain = normalise(simd, output, next, group);
+                        pass.gains.groups[depth * output.width + group].store(gain);
+                    }
+                }
+            }
+        });
+    }
+
+    /// w ← w + `share` · (w′ − w), with w′ the weights of `leader`.
+    pub(crate) fn follow(&mut self, leader: &Self, share: f32) {
+        dispatch!(self.level, _simd => {
+            for (own, led) in self.layers.iter_mut().zip(&leader.layers) {
+                for (weight, aim) in own.values_mut().iter_mut().zip(led.values()) {
+                    *weight += share * (aim - *weight);
+                }
+            }
+        });
+    }
+
+    pub(crate) fn save(&self, snapshot: Snapshot, name: &str) -> Snapshot {
+        save(&self.layers, &self.sizes, snapshot, name)
+    }
+
+    pub(crate) fn load(&mut self, snapshot: &Snapshot, name: &str) -> Result<(), Error> {
+        load(&mut self.layers, &self.sizes, snapshot, name)
+    }
+}
+
+/// z ← (z − μ) / σ over the units, and `next` ← max(z, 0). Returns 1 / σ.
+#[inline(always)]
+fn normalise<S: Simd>(simd: S, sums: &mut Matrix, next: &mut Matrix, group: usize) -> f32x16<S> {
+    let (zero, share) = (f32x16::splat(simd, 0.0), 1.0 / sums.rows as f32);
+    let (mut sum, mut squares) = (zero, zero);
+    for unit in sums.column(group) {
+        sum += unit.load(simd);
+        squares += unit.load(simd) * unit.load(simd);
+    }
+    let mean = sum * share;
+    let gain = (zero + 1.0) / ((squares * share - mean * mean).max(zero) + EPSILON).sqrt();
+    for (unit, next) in sums.column_mut(group).zip(next.column_mut(group)) {
+        let normal = (unit.load(simd) - mean) * gain;
+        unit.store(normal);
+        next.store(normal.max(zero));
+    }
+    gain
+}
+
+/// Adds matrices in the shape of a perceptron's layers, row after row and without their padding.
+pub(super) fn save(layers: &[Matrix], sizes: &[usize], snapshot: Snapshot, name: &str) -> Snapshot {
+    let rows = layers.iter().zip(&sizes[1..]).flat_map(|(layer, &units)| {
+        (0..layer.rows).flat_map(move |row| layer[row][..units].iter().copied())
+    });
+    snapshot.with(name, rows)
+}
+
+pub(super) fn load(
+    layers: &mut [Matrix],
+    sizes: &[usize],
+    snapshot: &Snapshot,
+    name: &str,
+) -> Result<(), Error> {
+    let count = sizes.array_windows().map(|[inputs, units]| (inputs + 1) * units).sum();
+    let mut values = snapshot.finite::<f32>(name, count)?;
+    for (layer, &units) in layers.iter_mut().zip(&sizes[1..]) {
+        for row in 0..layer.rows {
+            layer[row][..units].copy_from_slice(&values[..units]);
+            values = &values[units..];
+        }
+    }
+    Ok(())
+}

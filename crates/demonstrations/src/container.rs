@@ -19,9 +19,9 @@ use bincode::config::legacy;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::Result;
 use crate::error::invalid;
-use crate::files::{check_size, read_bytes};
-use crate::{MAX_BYTES, Result, write_file};
+use crate::files::{MAX_BYTES, check_size, read_bytes, write_file};
 
 pub(crate) const MAGIC: &[u8] = b"\x89DSHP\r\n\x1a";
 const NAME: usize = 16;

@@ -51,6 +51,15 @@ impl Error {
         if is_placed { self } else { self.at(place) }
     }
 
+    /// The same error, with this way out unless it has one.
+    pub(crate) fn or_help(self, text: impl Display) -> Self {
+        if matches!(self, Self::Invalid(Invalid { help: None, .. })) {
+            self.help(text)
+        } else {
+            self
+        }
+    }
+
     pub(crate) fn help(mut self, text: impl Display) -> Self {
         if let Self::Invalid(Invalid { help, .. }) = &mut self {
             *help = Some(text.to_string());

@@ -89,7 +89,17 @@ fn replace(
     let mut writer = BufWriter::with_capacity(1 << 16, file);
     write(&mut writer)?;
     writer.into_inner()?.sync_all()?;
-    if overwrite { temporary.persist(&path) } else { temporary.persist_noclobber(&path) }?;
+    // What could not be read back is not saved.
+    check_size(file.metadata()?.len(), MAX_BYTES).map_err(io::Error::other)?;
+    if overwrite {
+        temporary.persist(&path)?;
+    } else if let Err(refused) = temporary.persist_noclobber(&path) {
+        // That takes hard links, or a rename that some file systems lack.
+        if fs::symlink_metadata(&path).is_ok() {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        refused.file.persist(&path)?;
+    }
     // This makes the rename outlast a power cut. Not every system can sync a folder.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use demoshape_core::Environment;
 
 use crate::error::invalid;
-use crate::layout::names::Role;
+use crate::names::Role;
 use crate::save::read_demo;
 use crate::table::Budget;
-use crate::{Columns, Demonstrations, Finding, Result, check, layout, read};
+use crate::{Code, Columns, Demonstrations, Finding, Result, layout, read};
 
 /// What a file cannot say for itself.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +63,10 @@ pub fn inspect(
     let budget = Budget::default();
     let contents = read::read(&files, options.actions.as_deref(), &budget)?;
     let layout = layout::understand(contents.tables, &options.columns, task.as_deref(), &budget)?;
-    let all = Demonstrations::merge(layout.parts).map_err(|error| error.at(path.display()))?;
+    if layout.parts.is_empty() {
+        return Err(invalid!("the demonstration is empty").at(path.display()));
+    }
+    let all = Demonstrations::merge(layout.parts)?;
     let checked = all.named(path.display()).inspect(task)?;
     Ok(Inspection {
         format: Some(contents.format),
@@ -80,20 +83,25 @@ pub trait Inspect {
 }
 
 impl Inspect for Demonstrations {
-    fn inspect(self, task: Option<&mut dyn Environment>) -> Result<Inspection> {
-        let spec = task.as_ref().map(|task| task.spec());
-        spec.map_or(Ok(()), |spec| self.check_fits(spec))?;
-        let name =
-            |at: usize| spec.map_or(format!("s{at}"), |spec| spec.dimensions()[at].name.clone());
-        let mut inspection = Inspection {
-            dimensions: (0..self.state_dim()).map(name).collect(),
-            demonstrations: self,
-            findings: Vec::new(),
-            replay: String::new(),
-            format: None,
-            columns: BTreeMap::new(),
+    fn inspect(mut self, task: Option<&mut dyn Environment>) -> Result<Inspection> {
+        let dimensions = match &task {
+            Some(task) => task.spec().dimensions().iter().map(|it| it.name.clone()).collect(),
+            None => (0..self.state_dim()).map(|at| format!("s{at}")).collect(),
         };
-        check::check(&mut inspection, task)?;
-        Ok(inspection)
+        let mut findings = Vec::new();
+        let replay = demoshape_replay::check(&mut self, task, &mut findings)?;
+        let (format, columns) = (None, BTreeMap::new());
+        Ok(Inspection { demonstrations: self, findings, replay, format, columns, dimensions })
+    }
+}
+
+impl Inspection {
+    /// Also compares the first states with those of `task`, which is only reset. This is for
+    /// demonstrations that were inspected with a mere description of that task.
+    pub fn compare_starts(&mut self, task: &mut dyn Environment) {
+        let is_known = self.findings.iter().any(|finding| finding.code == Code::ForeignStates);
+        if !is_known && task.spec().state_dim() == self.demonstrations.state_dim() {
+            self.findings.extend(demoshape_replay::foreign_starts(&self.demonstrations, task));
+        }
     }
 }

@@ -3,6 +3,7 @@
 use demoshape_core::demonstrations::Flat;
 use demoshape_core::{Agent, Environment, Runner, Status, Transition};
 
+use crate::error::invalid;
 use crate::{Demonstrations, Result};
 
 /// Collects transitions into demonstrations.
@@ -50,7 +51,13 @@ impl Recorder {
     }
 }
 
-/// Records the next `episodes` episodes of `agent`.
+/// The most bytes of numbers in a recording. As CSV they take up to four times as many.
+const MOST_BYTES: usize = 1_000_000_000;
+/// So many episodes show how large the rest will be.
+const FORECAST: usize = 200;
+
+/// Records the next `episodes` episodes of `agent`. If they would take over 1 GB, it stops as soon
+/// as the first of them show that.
 pub fn record<E: Environment>(
     runner: &mut Runner<E>,
     agent: &mut dyn Agent,
@@ -60,9 +67,14 @@ pub fn record<E: Environment>(
     while recorder.flat.marks.len() < episodes {
         let seed = runner.episode_seed();
         recorder.push(&runner.step(agent), seed);
-        let Flat { states, actions, rewards, .. } = &recorder.flat;
-        let values = states.len() + actions.len() + rewards.len();
-        crate::files::check_size(8 * values as u64, crate::MAX_BYTES)?;
+        let Flat { states, actions, rewards, marks, .. } = &recorder.flat;
+        let bytes = 8 * (states.len() + actions.len() + rewards.len());
+        let each = bytes / (marks.len() + 1);
+        let is_foreseen = marks.len() == FORECAST && each.saturating_mul(episodes) > MOST_BYTES;
+        if is_foreseen || bytes > MOST_BYTES {
+            return Err(invalid!("{episodes} episodes would take over the limit of 1 GB")
+                .help(format!("record fewer: about {} fit", MOST_BYTES / each / 10 * 9)));
+        }
     }
     recorder.finish()
 }

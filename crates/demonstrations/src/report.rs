@@ -6,8 +6,7 @@ use std::fmt;
 use demoshape_core::Status;
 use serde::{Serialize, Serializer};
 
-use crate::layout::list;
-use crate::layout::names::Role;
+use crate::names::{Role, list};
 use crate::{Finding, Inspection};
 
 #[derive(Serialize)]

@@ -1,17 +1,32 @@
 //! Named columns of numbers: all that a reader yields, whatever the format.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::error::invalid;
-use crate::files::check_size;
-use crate::{Error, MAX_BYTES, Result};
+use crate::files::{MAX_BYTES, check_size};
+use crate::{Error, Result};
 
 /// The most columns in a table: room for the widest state, the state after it, and more.
 pub(crate) const MAX_COLUMNS: usize = 16_384;
+
+/// The most texts in a column that may stand for actions.
+pub(crate) const MAX_WORDS: usize = 64;
+
+/// The value that stands for a word, in lower case and with plain spaces. `none` is a blank of its
+/// own, since it may also name an action.
+pub(crate) fn code(word: &str) -> f64 {
+    if word == "none" {
+        return f64::from_bits(f64::NAN.to_bits() | 1);
+    }
+    let mut hasher = DefaultHasher::new();
+    hasher.write(word.as_bytes());
+    (hasher.finish() >> 11) as f64
+}
 
 /// Counts the numbers that one load unpacks, so that a small file cannot ask for all memory.
 #[derive(Default)]
@@ -95,6 +110,8 @@ pub(crate) struct Column {
     pub(crate) inner: Option<usize>,
     /// How many values stand for text. Equal texts have equal values, so they can name episodes.
     pub(crate) texts: usize,
+    /// The texts themselves, up to one more than [`MAX_WORDS`].
+    pub(crate) words: BTreeSet<String>,
     pub(crate) flaw: Option<Flaw>,
     pub(crate) origin: Arc<Origin>,
 }
@@ -113,6 +130,18 @@ impl Column {
     /// A column that holds `values`, and otherwise stands where this one does.
     pub(crate) fn with(&self, rows: usize, values: Vec<f64>) -> Self {
         Self { values, rows, origin: self.origin.clone(), ..Self::new(&self.name) }
+    }
+
+    /// A column of some of its rows.
+    pub(crate) fn pick(&self, rows: &[usize]) -> Self {
+        self.with(rows.len(), rows.iter().flat_map(|&row| self.row(row)).copied().collect())
+    }
+
+    /// Drops all but the first `rows`.
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.values.truncate(self.offset(rows));
+        self.stops.truncate(rows);
+        self.rows = rows;
     }
 
     /// Notes that the row under way is unusable, unless an earlier one is.
@@ -146,6 +175,7 @@ impl Column {
             self.values.extend(more.values);
             self.rows += more.rows;
             self.texts += more.texts;
+            self.words.extend(more.words.into_iter().take(MAX_WORDS + 1 - self.words.len()));
         }
     }
 
@@ -225,6 +255,10 @@ impl Column {
 pub(crate) struct Table {
     pub(crate) columns: Vec<Column>,
     pub(crate) origin: Arc<Origin>,
+    /// The rows that follow a repeated header.
+    pub(crate) seams: Vec<usize>,
+    /// If the table is one array with no names, that array. The columns then hold its first rows.
+    pub(crate) bare: Option<Column>,
 }
 
 impl Table {
@@ -238,7 +272,7 @@ impl Table {
                 column.flaw = Some(Flaw { row: None, cause, help: Some("rename one of them") });
             }
         }
-        Self { columns, origin }
+        Self { columns, origin, ..Self::default() }
     }
 }
 
@@ -247,4 +281,9 @@ pub(crate) fn check_columns(count: usize) -> Result<()> {
         return Err(invalid!("there are more than {MAX_COLUMNS} columns"));
     }
     Ok(())
+}
+
+/// The number of values that some of `columns` have side by side.
+pub(crate) fn width(columns: &[Column], places: &[usize]) -> usize {
+    places.iter().map(|&at| columns[at].width()).sum()
 }

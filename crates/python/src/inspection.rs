@@ -10,6 +10,7 @@ use crate::demonstrations::Demonstrations;
 use crate::error::{file_error, invalid, value_error};
 use crate::task::Task;
 use crate::threads::released;
+use crate::watch::Watch;
 
 #[derive(FromPyObject)]
 pub(crate) enum Source {
@@ -49,13 +50,16 @@ impl Inspection {
     }
 }
 
+/// With `resets`, a task of unknown dynamics is reset a few times, to see where it begins.
 #[pyfunction]
+#[pyo3(signature = (source, task, actions, columns, resets=false))]
 pub(crate) fn inspect(
     py: Python<'_>,
     source: Source,
     task: Option<&Task>,
     actions: Option<PathBuf>,
     columns: Option<&str>,
+    resets: bool,
 ) -> PyResult<Inspection> {
     if matches!(source, Source::Held(_)) && (actions.is_some() || columns.is_some()) {
         return Err(invalid!(
@@ -64,7 +68,7 @@ pub(crate) fn inspect(
     }
     let columns = columns.map(str::parse).transpose().map_err(value_error)?.unwrap_or_default();
     let options = Options { actions, columns };
-    released(py, || {
+    let mut inspection = released(py, || {
         let mut description = task.map(Task::description);
         let environment = description.as_mut().map(|it| it as &mut dyn Environment);
         let first_action = task.map(|task| task.first_action);
@@ -82,20 +86,30 @@ pub(crate) fn inspect(
         let first_action = first_action.unwrap_or(held.first_action);
         let inner = held.counted_from(first_action)?.inspect(environment).map_err(file_error)?;
         Ok(Inspection { inner, first_action })
-    })
+    })?;
+    if let Some(task) = task.filter(|task| resets && task.in_rust().is_none()) {
+        let watch = Watch::new();
+        watch.run(py, true, || {
+            inspection.inner.compare_starts(&mut *task.watched(&watch).environment());
+            Ok(())
+        })?;
+    }
+    Ok(inspection)
 }
 
 /// The demonstrations and findings of [`inspect`]. Copying them out of it would take longer than
 /// reading an `.npz`.
 #[pyfunction]
+#[pyo3(signature = (source, task, actions, columns, resets=false))]
 pub(crate) fn load<'py>(
     py: Python<'py>,
     source: Source,
     task: Option<&Task>,
     actions: Option<PathBuf>,
     columns: Option<&str>,
+    resets: bool,
 ) -> PyResult<(Demonstrations, Bound<'py, PyAny>)> {
-    let inspection = inspect(py, source, task, actions, columns)?;
+    let inspection = inspect(py, source, task, actions, columns, resets)?;
     let findings = inspection.findings(py)?;
     Ok((Demonstrations::of(inspection.inner.demonstrations, inspection.first_action)?, findings))
 }

@@ -1,3 +1,4 @@
+import importlib
 import json
 import pickle
 
@@ -142,3 +143,31 @@ def test_a_built_in_task_records_a_script_or_a_function():
     assert demoshape.record("gridworld", lambda s: 0 if s[0] else 3, settings=settings).steps == 8
     with pytest.raises(ValueError, match="pass a function"):
         demoshape.record("CartPole-v1", "good")
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize(
+    "states",
+    [{"x": [0.1, 0.2, 0.3], "v": [1, 2, 3]}, {"obs": [[0.1, 1.0], [0.2, 2.0], [0.3, 3.0]]}],
+)
+def test_a_data_frame_is_read_as_a_file_is(library, states):
+    columns = {**states, "action": [1, 0, 1], "done": [False, False, True]}
+    frame = importlib.import_module(library).DataFrame(columns)
+    expected = [[0.1, 1], [0.2, 2], [0.3, 3]]
+    assert demoshape.load(frame) == Demonstrations.from_arrays(
+        expected, [1, 0, 1], terminated=[0, 0, 1]
+    )
+
+
+def test_swapped_columns_are_seen_without_known_dynamics():
+    class Drop(gymnasium.Env):
+        observation_space = gymnasium.spaces.Box(-2, 2, (2,))
+        action_space = gymnasium.spaces.Discrete(2)
+
+        def reset(self, *, seed=None, options=None):
+            return np.float32([0, 1.5]), {}
+
+    fall = np.column_stack([np.zeros(9), np.linspace(1.5, 0.5, 9)])
+    assert demoshape.inspect(Demonstrations.from_arrays(fall), Drop).findings == []
+    (finding,) = demoshape.inspect(Demonstrations.from_arrays(fall[:, ::-1]), Drop).findings
+    assert "s0 and s1 may be swapped" in finding["message"]

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use demoshape::demonstrations::{Inspection, Save, check_writable};
 use demoshape::experiments::text::figure;
@@ -29,6 +29,14 @@ pub(crate) struct Convert {
 impl Convert {
     pub(crate) fn run(self) -> Result<()> {
         check_writable(&self.out, self.force)?;
+        let (source, out) = (&self.source.path, std::path::absolute(&self.out)?);
+        let folder = out.parent().unwrap_or(&out).canonicalize()?;
+        ensure!(
+            !source.canonicalize().is_ok_and(|source| folder.starts_with(source)),
+            "{} would be read as a part of {} from then on\nhelp: write it outside that folder",
+            self.out.display(),
+            source.display()
+        );
         let inspection = self.source.inspect()?;
         inspection.demonstrations.save(&self.out, self.force)?;
         print_written(&inspection, &self.out, self.format)

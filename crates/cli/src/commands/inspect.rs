@@ -30,7 +30,7 @@ impl Inspect {
 #[derive(clap::Args)]
 pub(super) struct Source {
     /// A file or folder of demonstrations, in any known format
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// Replay them in this task (a name or an experiment file), and repair what that proves wrong
     #[arg(long)]
     task: Option<PathBuf>,

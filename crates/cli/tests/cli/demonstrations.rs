@@ -75,3 +75,10 @@ fn columns_and_a_file_of_actions_reach_every_command_that_reads_demonstrations()
         user.run(&format!("{command} --demo states.csv {options}"));
     }
 }
+
+#[test]
+fn nothing_is_converted_into_the_folder_that_it_came_from() {
+    let user = User::new();
+    user.run("record gridworld --by good --out a.csv");
+    user.is_refused("convert . all.csv", "write it outside that folder");
+}

@@ -1,14 +1,14 @@
 //! Making each row hold a state and the step taken from it, in order of time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::names::Role;
-use super::rows::Rows;
+use demoshape_core::demonstrations::first_not_finite;
+
+use super::rows::{FLAGS, Rows, raised};
 use crate::Result;
 use crate::error::invalid;
+use crate::names::Role;
 use crate::table::{Column, Origin};
-
-pub(super) const FLAGS: [Role; 3] = [Role::Terminated, Role::Truncated, Role::Done];
 
 impl Rows {
     /// The rows at which a new episode is said to begin, in columns of this length.
@@ -53,7 +53,10 @@ impl Rows {
         let Some(steps) =
             self.actions.as_ref().or(self.rewards.as_ref()).filter(|c| c.rows != rows)
         else {
-            return self.pad_at(&[rows], rows.saturating_sub(1)).map(|()| self.starts(rows));
+            // A single flag is the episode's own, also where the episode has two rows.
+            return self
+                .pad_at(&[rows], if rows == 2 { 0 } else { rows - 1 })
+                .map(|()| self.starts(rows));
         };
         let (name, count) = (steps.name.clone(), steps.rows);
         if count + 1 == rows {
@@ -80,7 +83,7 @@ impl Rows {
 
     /// Pads the columns of `count` rows, so that the row before each of `stops` is blank.
     fn pad_at(&mut self, stops: &[usize], count: usize) -> Result<()> {
-        for column in self.others().filter(|column| column.rows == count) {
+        for column in self.columns().skip(1).filter(|column| column.rows == count) {
             let width = column.width();
             let mut values = Vec::with_capacity((count + stops.len()) * width);
             for (before, stop) in stops.iter().enumerate() {
@@ -98,40 +101,71 @@ impl Rows {
         })
     }
 
+    /// Drops the rows of zeros that follow real states in a buffer that was never filled, and
+    /// counts them.
+    pub(super) fn drop_unfilled(&mut self) -> usize {
+        let rows = self.states.rows;
+        let is_real = self.states.row(0).iter().any(|value| value.fract() != 0.0);
+        let filled = |column: &mut Column| {
+            let last = column.values.iter().rposition(|&value| value != 0.0);
+            if column.rows == rows { last.map_or(0, |at| at / column.width() + 1) } else { rows }
+        };
+        let filled = self.columns().map(filled).max().unwrap_or(rows);
+        if !is_real || filled + 2 > rows {
+            return 0;
+        }
+        self.columns().for_each(|column| column.truncate(filled));
+        rows - filled
+    }
+
     /// Sorts rows that were logged side by side or shuffled.
     pub(super) fn sort(&mut self) {
         let Some(order) = self.order() else { return };
-        let reorder = |column: &mut Column| {
-            let values = order.iter().flat_map(|&row| column.row(row)).copied().collect();
+        self.seams.clear();
+        for column in self.columns().filter(|column| column.rows == order.len()) {
             // The rows no longer stand on their lines.
-            let origin =
-                Origin::new(format!("{} (sorted by episode and step)", column.origin.name));
-            *column = Column { origin: origin.into(), ..column.with(order.len(), values) };
-        };
-        reorder(&mut self.states);
-        self.others().filter(|column| column.rows == order.len()).for_each(reorder);
+            let origin = Origin::new(format!("{} (sorted by episode)", column.origin.name));
+            *column = Column { origin: origin.into(), ..column.pick(&order) };
+        }
     }
 
-    /// The rows in order of time, if they are not, and episode and step name each of them once.
+    /// The rows in order of time, if they are not.
     fn order(&self) -> Option<Vec<usize>> {
         let rows = self.states.rows;
-        let mut names = self.marks(Role::Episode, rows);
-        let episodes = names.next().filter(|_| names.next().is_none())?;
-        let steps = self.marks(Role::Step, rows).next()?;
-        let mut seen = HashSet::new();
-        let in_order = |row: usize| match row.checked_sub(1) {
-            Some(before) if episodes[before] == episodes[row] => steps[before] < steps[row],
-            _ => seen.insert(episodes[row].to_bits()),
-        };
-        if (0..rows).all(in_order) || steps.iter().chain(episodes).any(|value| value.is_nan()) {
+        let names = Vec::from_iter(self.marks(Role::Episode, rows));
+        if names.is_empty() || names.iter().any(|names| first_not_finite(names).is_some()) {
             return None;
         }
-        let mut first_rows = HashMap::new();
-        let mut first_row = |row: usize| *first_rows.entry(episodes[row].to_bits()).or_insert(row);
-        let mut keys: Vec<_> = (0..rows).map(|row| ((first_row(row), steps[row]), row)).collect();
-        keys.sort_unstable_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        let are_distinct = keys.windows(2).all(|pair| pair[0].0 != pair[1].0);
-        are_distinct.then(|| keys.into_iter().map(|(_, row)| row).collect())
+        // An episode goes by the first row that has its names.
+        let (mut first_rows, mut episodes) = (HashMap::new(), Vec::with_capacity(rows));
+        for row in 0..rows {
+            let runs_on = row > 0 && names.iter().all(|names| names[row] == names[row - 1]);
+            let key = || Vec::from_iter(names.iter().map(|names| names[row].to_bits()));
+            episodes.push(if runs_on {
+                episodes[row - 1]
+            } else {
+                *first_rows.entry(key()).or_insert(row)
+            });
+        }
+        let steps = self.marks(Role::Step, rows).find(|steps| first_not_finite(steps).is_none());
+        let key = |row: usize| (episodes[row], steps.map_or(0.0, |steps| steps[row]));
+        let disorder = (1..rows).filter(|&row| key(row) < key(row - 1)).count();
+        if disorder == 0 {
+            return None;
+        }
+        let mut order = Vec::from_iter(0..rows);
+        order.sort_by(|&a, &b| key(a).0.cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)));
+        // A log that starts again repeats its names too, but seldom, and not its steps one by one.
+        let links = order.array_windows().filter(|[a, b]| episodes[*a] == episodes[*b]);
+        let mut gaps = links.map(|&[a, b]| key(b).1 - key(a).1);
+        if gaps.clone().all(|gap| gap == 1.0) || 16 * disorder > rows && gaps.all(|gap| gap > 0.0) {
+            return Some(order);
+        }
+        // Environments that take turns need no steps.
+        let turn = (1..rows).find(|&row| episodes[row] == episodes[0]).filter(|&turn| turn > 1)?;
+        let in_turn = (turn..rows).filter(|&row| episodes[row] == episodes[row - turn]).count();
+        order.sort_by_key(|&row| (episodes[row], row));
+        (4 * in_turn > 3 * rows).then_some(order)
     }
 
     /// Moves up the columns that are blank beside the first state and filled beside the last:
@@ -158,11 +192,6 @@ impl Rows {
         }
         actions_are_late
     }
-}
-
-/// The rows where a flag is set.
-pub(super) fn raised(flags: &[f64]) -> impl Iterator<Item = usize> {
-    flags.iter().enumerate().filter(|(_, flag)| flag.abs() > 0.0).map(|(row, _)| row)
 }
 
 fn tidy(mut starts: Vec<usize>, rows: usize) -> Vec<usize> {

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use super::names::{ROLES, Role, role_of};
 use crate::error::invalid;
+use crate::names::{ROLES, Role, list, role_of};
 use crate::table::Column;
 use crate::{Error, Result};
 
@@ -12,57 +12,63 @@ use crate::{Error, Result};
 /// A column is given by its name in any letter case, by its number from 1, by a range such as
 /// `2-5`, or by the start of its name and `*`. Columns before any role are the state. A role with
 /// no columns, such as `reward=`, is absent. Roles that are not given keep their usual names.
+/// `words=left,right` lists the words that stand for actions 0, 1 and so on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Columns(Vec<(Role, Vec<String>)>);
+pub struct Columns {
+    roles: Vec<(Role, Vec<String>)>,
+    pub(super) words: Vec<String>,
+}
 
 impl FromStr for Columns {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        let (mut columns, mut rest) = (Self::default(), text);
         // A name may hold spaces, so a space parts only what comes before a role.
-        let mut roles = vec![(Role::State, "")];
-        let mut rest = text;
-        while let Some((before, after)) = rest.split_once('=') {
+        while let Some((before, after)) = rest.rsplit_once('=') {
             let before = before.trim_end();
-            let (list, word) = before.rsplit_once([',', ';', ' ']).unwrap_or(("", before));
+            let (before, word) = before.rsplit_once([',', ';', ' ']).unwrap_or(("", before));
+            rest = before;
+            if word.eq_ignore_ascii_case("words") {
+                columns.words = items(after);
+                continue;
+            }
             let role = ROLES.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(word));
             let role = role.map(|(role, ..)| *role).or_else(|| role_of(word)).ok_or_else(|| {
                 let names = ROLES.map(|(_, name, _)| name).join(", ");
                 invalid!("{word:?} is not a role that a column can have")
                     .help(format!("the roles are {names}"))
             })?;
-            let last = roles.len() - 1;
-            roles[last].1 = list;
-            roles.push((role, ""));
-            rest = after;
+            columns.roles.insert(0, (role, items(after)));
         }
-        let last = roles.len() - 1;
-        roles[last].1 = rest;
-
-        let split = |list: &str| -> Vec<String> {
-            let items = list.split([',', ';']).map(str::trim);
-            items.filter(|item| !item.is_empty()).map(str::to_lowercase).collect()
-        };
-        let roles = roles.into_iter().map(|(role, list)| (role, split(list)));
-        Ok(Self(roles.filter(|(role, list)| *role != Role::State || !list.is_empty()).collect()))
+        columns.roles.insert(0, (Role::State, items(rest)));
+        columns.roles.retain(|(role, items)| *role != Role::State || !items.is_empty());
+        Ok(columns)
     }
+}
+
+fn items(list: &str) -> Vec<String> {
+    let items = list.split([',', ';']).map(str::trim);
+    items.filter(|item| !item.is_empty()).map(str::to_lowercase).collect()
 }
 
 impl Columns {
     pub(super) fn gives(&self, role: Role) -> bool {
-        role != Role::Ignore && self.0.iter().any(|(given, _)| *given == role)
+        role != Role::Ignore && self.roles.iter().any(|(given, _)| *given == role)
     }
 
     /// The role of a column as far as names tell.
     pub(super) fn role_by_name(&self, name: &str) -> Option<Role> {
-        let given = self.0.iter().find(|(_, items)| items.iter().any(|item| matches(item, name)));
+        let given =
+            self.roles.iter().find(|(_, items)| items.iter().any(|item| matches(item, name)));
         given.map(|(role, _)| *role).or(role_of(name).filter(|&role| !self.gives(role)))
     }
 
     /// The place and role of each column that was named, in the order given.
     pub(super) fn find(&self, columns: &[Column]) -> Result<Vec<(usize, Role)>> {
         let mut found: Vec<(usize, Role)> = Vec::new();
-        for (role, item) in self.0.iter().flat_map(|(role, all)| all.iter().map(move |i| (role, i)))
+        for (role, item) in
+            self.roles.iter().flat_map(|(role, all)| all.iter().map(move |i| (role, i)))
         {
             let mut places: Vec<_> =
                 (0..columns.len()).filter(|&at| matches(item, &columns[at].name)).collect();
@@ -74,7 +80,7 @@ impl Columns {
                 places.extend(first - 1..last);
             }
             if places.is_empty() && item != "none" {
-                let names = super::list(columns.iter().map(|column| &column.name));
+                let names = list(columns.iter().map(|column| &column.name));
                 return Err(invalid!("there is no column {item:?}")
                     .help(format!("the columns are {names}")));
             }

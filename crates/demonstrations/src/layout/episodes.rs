@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use demoshape_core::Status;
 
-use super::names::Role;
 use super::rows::Rows;
 use super::spans::Span;
 use crate::Result;
 use crate::error::invalid;
+use crate::names::Role;
 use crate::table::Column;
 use demoshape_core::demonstrations::{Flat, Mark, first_not_finite};
 
@@ -17,14 +17,18 @@ use demoshape_core::demonstrations::{Flat, Mark, first_not_finite};
 pub(super) struct Repairs {
     pub(super) shifted: bool,
     pub(super) rows_after_end: usize,
+    pub(super) restarts: usize,
 }
 
 impl Rows {
     /// The table's episodes. `alone` is whether the source has no other table.
     pub(super) fn into_episodes(mut self, alone: bool, repairs: &mut Repairs) -> Result<Flat> {
+        repairs.rows_after_end += self.drop_unfilled();
         self.sort();
-        let starts = self.pad()?;
+        let mut starts = self.pad()?;
         repairs.shifted |= self.lift(&starts);
+        repairs.rows_after_end += self.blank_final_rows(&mut starts);
+        repairs.restarts += self.settle_seams(&starts);
         let mut spans = self.spans(&starts, alone)?;
         repairs.rows_after_end +=
             self.states.rows - spans.iter().map(|span| span.rows.len()).sum::<usize>();
@@ -59,8 +63,8 @@ impl Rows {
                 rewards: mark.rewards + rewards[index].len(),
                 terminated: span.end.map(|end| end == Status::Terminated),
                 seed: self
-                    .seed(self.states.rows, span.rows.start)
-                    .or(self.seed(spans.len(), index)),
+                    .seed(self.states.rows, span.rows.start)?
+                    .or(self.seed(spans.len(), index)?),
             };
             flat.marks.push(mark);
         }
@@ -92,9 +96,15 @@ impl Rows {
     }
 
     /// The seed at `row` of a column that has `rows` rows. Past 2⁵³ it has lost its last digits.
-    fn seed(&self, rows: usize, row: usize) -> Option<u64> {
-        let seed = self.marks(Role::Seed, rows).next()?[row];
-        (seed.fract() == 0.0 && (0.0..2f64.powi(53)).contains(&seed)).then_some(seed as u64)
+    fn seed(&self, rows: usize, row: usize) -> Result<Option<u64>> {
+        let seeds = self.marks.iter().find(|(role, it)| *role == Role::Seed && it.rows == rows);
+        let Some((_, seeds)) = seeds else { return Ok(None) };
+        let seed = seeds.values[row];
+        if seed.fract().abs() > 0.0 {
+            let error = invalid!("the seed {seed} is no whole number");
+            return Err(seeds.place(Some(row), error.help("save it with no thousands separators")));
+        }
+        Ok((0.0..2f64.powi(53)).contains(&seed).then_some(seed as u64))
     }
 }
 

@@ -1,13 +1,11 @@
 //! Finding the state and the action among columns whose names do not say.
 
 use demoshape_core::{Environment, Kind, Model, Spec};
+use demoshape_replay::{Dynamics, Link, one_hot_width};
 
-use super::list;
-use super::names::is_nameless;
-use super::roles::width;
-use crate::check::{Dynamics, Link};
 use crate::error::invalid;
-use crate::table::{Column, Table};
+use crate::names::{is_nameless, list};
+use crate::table::{Column, Table, width};
 use crate::{Error, Result};
 
 /// The most rows, and the most unknown columns, that are tried out.
@@ -15,6 +13,8 @@ const ROWS: usize = 500;
 const COLUMNS: usize = 64;
 /// With no task, a column of greater numbers is not suspected of holding actions.
 const ACTIONS: usize = 64;
+/// Names that people give to actions, and also to parts of a state.
+const MAYBE_ACTIONS: [&str; 6] = ["mode", "key", "button", "input", "option", "u"];
 
 /// The places of the state's columns, and of the action's if it was looked for and found.
 type Reading = (Vec<usize>, Option<usize>);
@@ -33,6 +33,10 @@ impl Guess<'_> {
         let Some(task) = task else { return self.without_task() };
         let (columns, spec) = (&self.tables[0].columns, task.spec());
         let known = !self.states.is_empty();
+        if !known && Some(width(columns, &self.unknown)) == one_hot_width(spec) && self.is_binary()
+        {
+            return Ok((self.unknown, None));
+        }
         if !known && width(columns, &self.unknown) > spec.state_dim() {
             let mut steady = self.unknown.clone();
             steady.retain(|&at| !self.counts_rows(at));
@@ -84,8 +88,9 @@ impl Guess<'_> {
         let has_reals = self.unknown.iter().any(|&at| !self.is_whole(at));
         let is_doubtful = |at: &usize| {
             let stands_out = has_reals && (Some(at) == first || Some(at) == last);
+            let may_name_one = MAYBE_ACTIONS.contains(&&*columns[*at].name.to_lowercase());
             self.counts_rows(*at)
-                || (stands_out || is_nameless(&columns[*at].name))
+                || (stands_out || may_name_one || is_nameless(&columns[*at].name))
                     && self.could_be_action(*at, ACTIONS)
         };
         if self.unknown.len() > 1 && self.unknown.iter().any(is_doubtful) {
@@ -145,6 +150,12 @@ impl Guess<'_> {
             && self
                 .parts(at)
                 .all(|column| column.width() == 1 && column.values.iter().all(is_action))
+    }
+
+    fn is_binary(&self) -> bool {
+        let mut values =
+            self.unknown.iter().flat_map(|&at| self.parts(at)).flat_map(|it| &it.values);
+        values.all(|&value| value == 0.0 || value == 1.0)
     }
 
     fn is_whole(&self, at: usize) -> bool {

@@ -1,20 +1,24 @@
 //! Which column means what.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use demoshape_core::Environment;
 
+use super::columns::Columns;
 use super::guess::Guess;
-use super::names::{Role, is_number, means_next, role_of, words};
-use super::{Columns, list};
-use crate::Result;
+use super::meanings::{is_next_of, named_roles, without_next};
 use crate::error::invalid;
-use crate::read::natural_order;
-use crate::table::{Column, Table};
+use crate::names::{Role, is_number, list, natural_order, words};
+use crate::table::{Column, Table, width};
+use crate::{Code, Finding, Result};
 
 /// The places of the columns that have each role.
 #[derive(Default)]
-pub(super) struct Roles(BTreeMap<Role, Vec<usize>>);
+pub(super) struct Roles {
+    places: BTreeMap<Role, Vec<usize>>,
+    /// What is left out, and might have been wanted.
+    pub(super) doubts: Vec<Finding>,
+}
 
 impl Roles {
     /// The roles in `tables`, which all have the same columns.
@@ -29,7 +33,7 @@ impl Roles {
         found.iter().for_each(|&(at, role)| roles.add(role, at));
         let free: Vec<_> =
             (0..columns.len()).filter(|at| found.iter().all(|f| f.0 != *at)).collect();
-        let named: Vec<_> = columns.iter().map(|column| role_of(&column.name)).collect();
+        let named = named_roles(tables, given);
         let states_are_named =
             given.gives(Role::State) || free.iter().any(|&at| named[at] == Some(Role::State));
         let as_in_task = match task {
@@ -43,13 +47,13 @@ impl Roles {
             let all = || tables.iter().map(|table| &table.columns[at]);
             let has_numbers = all().any(Column::has_numbers);
             let is_blank = !has_numbers && all().all(|column| column.flaw.is_none());
-            // Among unknown names, `r` and `d` may as well be a row or a distance.
-            let is_weak = ["r", "d"].contains(&&*columns[at].name.to_lowercase());
-            match named[at].filter(|_| states_are_named || !is_weak) {
+            let has_digits = columns[at].words.iter().any(|word| word.contains(char::is_numeric));
+            match named[at] {
                 Some(role) if given.gives(role) => {}
                 Some(Role::State) => roles.add(Role::State, at),
                 Some(_) if is_blank => {}
-                Some(Role::Step | Role::Seed | Role::Next) if !has_numbers => {}
+                Some(Role::Step | Role::Next) if !has_numbers => {}
+                Some(Role::Seed) if !has_numbers && !has_digits => {}
                 Some(role) => roles.add(role, at),
                 None if has_numbers => unknown.push(at),
                 None => {}
@@ -69,7 +73,7 @@ impl Roles {
         // Beside an episode's number, its name is only a remark.
         let is_remark = |at: &usize| words(&columns[*at].name).contains(&"name".into());
         if !given.gives(Role::Episode) && !roles[Role::Episode].iter().all(is_remark) {
-            roles.0.entry(Role::Episode).or_default().retain(|at| !is_remark(at));
+            roles.places.entry(Role::Episode).or_default().retain(|at| !is_remark(at));
         }
         let seeks_action = roles[Role::Action].is_empty() && !given.gives(Role::Action);
         let action = roles[Role::Action].first().copied();
@@ -84,21 +88,54 @@ impl Roles {
                 list(columns.iter().map(|column| &column.name))
             )));
         }
-        roles.0.insert(Role::State, states);
+        roles.places.insert(Role::State, states);
         action.into_iter().for_each(|at| roles.add(Role::Action, at));
         if !given.gives(Role::Next) {
             roles.match_next_to_state(columns, given);
         }
+        let used: HashSet<_> = roles.places.values().flatten().collect();
+        let is_unused = |at: &&usize| match named[**at] {
+            None => !used.contains(at),
+            role => role == Some(Role::Ignore) && words(&columns[**at].name)[0].starts_with("act"),
+        };
+        let unused = Vec::from_iter(free.iter().filter(is_unused).map(|&at| &columns[at]));
+        roles.doubt(&unused, given);
         Ok(roles)
     }
 
+    /// Notes the `unused` columns that may hold what was not found: the actions or the ends.
+    fn doubt(&mut self, unused: &[&Column], given: &Columns) {
+        use Role::*;
+        let could_act =
+            |it: &Column| it.rows > 1 && (it.has_numbers() || (2..16).contains(&it.words.len()));
+        let could_end = |it: &Column| {
+            let set = it.values.iter().filter(|&&value| value != 0.0);
+            set.clone().all(|&value| value == 1.0) && (1..=it.rows / 4).contains(&set.count())
+        };
+        let ends = [Done, Episode, Step, Start, Terminated, Truncated, Lengths, Offsets];
+        for (roles, could) in
+            [(&[Action][..], &could_act as &dyn Fn(&Column) -> bool), (&ends, &could_end)]
+        {
+            let names = Vec::from_iter(unused.iter().filter(|it| could(it)).map(|it| &it.name));
+            if !names.is_empty() && roles.iter().all(|&it| self[it].is_empty() && !given.gives(it))
+            {
+                let (role, first, names) = (roles[0], names[0], list(&names));
+                let message = format!(
+                    "no column is named `{role}`, and these are left out: {names}. \
+                     If one holds that, name it as in --columns {role}={first}"
+                );
+                self.doubts.push(Finding::noted(Code::UnusedColumns, message));
+            }
+        }
+    }
+
     fn add(&mut self, role: Role, at: usize) {
-        self.0.entry(role).or_default().push(at);
+        self.places.entry(role).or_default().push(at);
     }
 
     /// The names of the columns with each role. Those with none are ignored.
     pub(super) fn names(&self, columns: &[Column]) -> BTreeMap<Role, Vec<String>> {
-        let mut roles = self.0.clone();
+        let mut roles = self.places.clone();
         roles.remove(&Role::Ignore);
         let mut unused = vec![true; columns.len()];
         roles.values().flatten().for_each(|&at| unused[at] = false);
@@ -115,11 +152,25 @@ impl Roles {
         task: Option<&dyn Environment>,
     ) -> Result<()> {
         let mut states = self[Role::State].to_vec();
+        // Such as a mission in words, or a camera's pictures.
+        let holds_none =
+            |at: &usize| columns[*at].name.contains('.') && !columns[*at].has_numbers();
+        if states.iter().any(holds_none) && !states.iter().all(holds_none) {
+            let names =
+                list(states.extract_if(.., |at| holds_none(at)).map(|at| &columns[at].name));
+            let message = format!("parts of the state that are not numbers are left out: {names}");
+            self.doubts.push(Finding::noted(Code::UnusedColumns, message));
+        }
+        let is_sequel = |first: usize, second: usize| {
+            let (first, second) = (&columns[first], &columns[second]);
+            !first.name.contains(['.', '_']) || is_next_of(second, first)
+        };
         // In (s, a, r, s2), the second is the state that follows.
         if let [first, second] = states[..]
             && let (a, b) = (words(&columns[first].name), words(&columns[second].name))
             && b.len() == 2
-            && (b[..1] == a || b[0] == a[0] && columns[first].width() > 1)
+            && (b[..1] == a
+                || b[0] == a[0] && columns[first].width() > 1 && is_sequel(first, second))
             && ["1", "2"].contains(&b[1].as_str())
             && columns[first].width() == columns[second].width()
         {
@@ -144,13 +195,13 @@ impl Roles {
             family.sort_by_cached_key(|&at| natural_order(&columns[at].name.to_lowercase()));
         }
         let as_in_task = task.and_then(|task| parts_as_in_task(columns, family, task));
-        self.0.insert(Role::State, as_in_task.unwrap_or_else(|| std::mem::take(family)));
+        self.places.insert(Role::State, as_in_task.unwrap_or_else(|| std::mem::take(family)));
         Ok(())
     }
 
     /// Leaves one column, or the parts of one, in a role that allows no more.
     fn settle_rivals(&mut self, role: Role, columns: &[Column]) -> Result<()> {
-        let places = self.0.entry(role).or_default();
+        let places = self.places.entry(role).or_default();
         let is_plain = |at: usize| columns[at].name.to_lowercase().contains(&role.to_string());
         for better in [&(|at: usize| columns[at].has_numbers()) as &dyn Fn(_) -> _, &is_plain] {
             if places.iter().any(|&at| better(at)) {
@@ -166,11 +217,7 @@ impl Roles {
 
     /// Puts the next state's columns in the order of the state's, or drops them if they differ.
     fn match_next_to_state(&mut self, columns: &[Column], given: &Columns) {
-        let key = |at: usize| {
-            let mut words = words(&columns[at].name);
-            words.retain(|word| !means_next(word));
-            words
-        };
+        let key = |at: usize| without_next(&columns[at].name);
         let by_key: HashMap<_, _> = self[Role::Next].iter().map(|&at| (key(at), at)).collect();
         let matched = self[Role::State].iter().map(|&at| by_key.get(&key(at)).copied()).collect();
         let next = match matched {
@@ -179,7 +226,7 @@ impl Roles {
             None => self[Role::Next].to_vec(),
         };
         let fits = width(columns, &next) == width(columns, &self[Role::State]);
-        self.0.insert(Role::Next, if fits { next } else { Vec::new() });
+        self.places.insert(Role::Next, if fits { next } else { Vec::new() });
     }
 }
 
@@ -187,12 +234,8 @@ impl std::ops::Index<Role> for Roles {
     type Output = [usize];
 
     fn index(&self, role: Role) -> &[usize] {
-        self.0.get(&role).map_or(&[], Vec::as_slice)
+        self.places.get(&role).map_or(&[], Vec::as_slice)
     }
-}
-
-pub(super) fn width(columns: &[Column], places: &[usize]) -> usize {
-    places.iter().map(|&at| columns[at].width()).sum()
 }
 
 /// The column for each of the task's dimensions, if all are there under its own names.

@@ -1,49 +1,14 @@
-//! One table's columns, sorted by role and brought to one length.
+//! One table's columns, sorted by role.
 
-use demoshape_core::Spec;
+use demoshape_core::demonstrations::first_not_finite;
 
-use super::names::Role;
 use super::roles::Roles;
 use crate::Result;
 use crate::error::invalid;
+use crate::names::{Role, is_index, list};
 use crate::table::{Budget, Column, Table};
-use demoshape_core::demonstrations::first_not_finite;
 
-/// How actions are written.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Actions {
-    Numbered,
-    OneHot,
-    /// Real numbers or several at once.
-    Continuous,
-}
-
-impl Actions {
-    pub(super) fn of(tables: &[Rows]) -> Self {
-        let columns = tables.iter().filter_map(|rows| rows.actions.as_ref());
-        if columns.clone().any(|column| column.name.to_lowercase().starts_with("continuous")) {
-            return Self::Continuous;
-        }
-        if columns.clone().any(|column| column.width() > 1) {
-            let mut rows = columns.flat_map(|column| column.values.chunks(column.width()));
-            let one_hot = rows.all(|row| row[0].is_nan() || hot(row).is_some());
-            return if one_hot { Self::OneHot } else { Self::Continuous };
-        }
-        // A few fractions are slips of the hand, and get an error that points at them.
-        let sample = columns.flat_map(|column| &column.values).take(100_000);
-        let fractions = sample.clone().filter(|value| value.fract().abs() > 0.0).count();
-        if fractions > 1 && 20 * fractions > sample.count() {
-            Self::Continuous
-        } else {
-            Self::Numbered
-        }
-    }
-}
-
-fn hot(row: &[f64]) -> Option<usize> {
-    let ones = row.iter().filter(|&&value| value != 0.0).count();
-    row.iter().position(|&value| value == 1.0).filter(|_| ones == 1)
-}
+pub(super) const FLAGS: [Role; 3] = [Role::Terminated, Role::Truncated, Role::Done];
 
 pub(super) struct Rows {
     pub(super) states: Column,
@@ -53,89 +18,52 @@ pub(super) struct Rows {
     pub(super) rewards: Option<Column>,
     /// The columns that tell episodes apart.
     pub(super) marks: Vec<(Role, Column)>,
+    /// The rows at which the log was taken up again: in a new file, under its header, or with its
+    /// index back at the start. An episode may end there or run on.
+    pub(super) seams: Vec<usize>,
 }
 
 impl Rows {
     pub(super) fn new(mut table: Table, roles: &Roles, budget: &Budget) -> Result<Self> {
-        for &at in &roles[Role::State] {
-            table.columns[at].make_regular(budget)?;
-            check_finite(&table.columns[at])?;
+        let mut seams = std::mem::take(&mut table.seams);
+        for index in table.columns.iter().filter(|column| is_index(&column.name)) {
+            let starts_again =
+                |&row: &usize| index.row(row) < index.row(row - 1) && index.row(row) <= &[1.0];
+            seams.extend((1..index.rows).filter(starts_again));
         }
-        let mut take = |places: &[usize]| {
-            let columns = places.iter().map(|&at| std::mem::take(&mut table.columns[at]));
-            columns.collect::<Vec<_>>()
-        };
-        let mut gather = |role| side_by_side(take(&roles[role]), budget);
-        let states = gather(Role::State)?.unwrap_or_default();
-        if states.width() == 0 {
-            return Err(invalid!("a state must have at least 1 value").at(&table.origin.name));
-        }
-        let next = gather(Role::Next)?;
-        // A recorder that forgot to copy its state stored the same values twice.
-        let next =
-            next.filter(|next| next.width() == states.width() && next.values != states.values);
-        let actions = gather(Role::Action).map_err(|error| match error {
-            crate::Error::Invalid(crate::Invalid { help: None, .. }) => {
-                error.help("actions are numbers from 0")
-            }
-            error => error,
-        })?;
-        let rewards = gather(Role::Reward)?;
-        if let Some(rewards) = rewards.as_ref().filter(|rewards| rewards.width() > 1) {
-            let error = invalid!("a row has {} rewards", rewards.width());
-            return Err(rewards.place(None, error.help("leave them out with --columns reward=")));
-        }
-
         let mut marks = Vec::new();
         use Role::*;
         for role in [Episode, Step, Start, Terminated, Truncated, Done, Lengths, Offsets, Seed] {
-            for mut column in take(&roles[role]) {
-                if matches!(role, Episode | Step | Seed) && column.flaw.is_some() {
-                    // Any text can name an episode. A step or a seed that is text is of no use.
-                    column.flaw = None;
-                    if role != Episode {
-                        continue;
-                    }
-                }
-                column.make_regular(budget)?;
+            for &at in &roles[role] {
+                let mut column = table.take(&[at]).remove(0);
+                // Any text can name an episode.
+                column.flaw.take_if(|_| role == Episode);
+                column.make_regular(budget).map_err(|error| error.or_help(leave_out(role)))?;
                 marks.extend((column.width() == 1 && column.rows > 0).then_some((role, column)));
             }
         }
-        Ok(Self { states, next, actions, are_continuous: false, rewards, marks })
-    }
+        let mut gather = |role| side_by_side(table.take(&roles[role]), budget);
+        let next = gather(Next)?;
+        let actions = gather(Action)
+            .map_err(|error| error.or_help("actions are all numbers from 0, or all words"))?;
+        let rewards = gather(Reward)?;
+        if let Some(rewards) = rewards.as_ref().filter(|rewards| rewards.width() > 1) {
+            let error = invalid!("a row has {} rewards", rewards.width());
+            return Err(rewards.place(None, error.help(leave_out(Reward))));
+        }
 
-    /// Makes each action a whole number, or blank where none was taken.
-    pub(super) fn number_actions(&mut self, written: Actions) -> Result<()> {
-        self.are_continuous = written == Actions::Continuous;
-        let Some(mut actions) = self.actions.take_if(|_| written != Actions::Continuous) else {
-            return Ok(());
-        };
-        if written == Actions::OneHot {
-            let numbers = actions.values.chunks(actions.width()).map(hot);
-            actions = actions
-                .with(actions.rows, numbers.map(|n| n.map_or(f64::NAN, |n| n as f64)).collect());
+        let mut parts = table.into_columns(&roles[State]);
+        for part in &mut parts {
+            part.make_regular(budget)?;
+            check_finite(part)?;
         }
-        let is_action = |value: f64| {
-            value.is_nan() | (f64::from(value as u16 % Spec::MAX_ACTIONS as u16) == value)
-        };
-        if !actions.values.iter().all(|&value| is_action(value)) {
-            // A −1 here and there stands for no action. Many are one of the actions.
-            let dummies = actions.values.iter().filter(|&&value| value == -1.0).count();
-            let run = actions.values.windows(2).any(|pair| pair == [-1.0; 2]);
-            for (row, value) in actions.values.iter_mut().enumerate() {
-                if *value == -1.0 && !run && 3 * dummies <= actions.rows {
-                    *value = f64::NAN;
-                } else if !is_action(*value) {
-                    let last = Spec::MAX_ACTIONS - 1;
-                    let error =
-                        invalid!("the action is {value}, not a whole number from 0 to {last}")
-                            .help("renumber the actions, or leave them out with --columns action=");
-                    return Err(actions.place(Some(row), error));
-                }
-            }
+        let states = side_by_side(parts, budget)?.unwrap_or_default();
+        if states.width() == 0 {
+            return Err(states.place(None, invalid!("a state must have at least 1 value")));
         }
-        self.actions = Some(actions);
-        Ok(())
+        // A recorder that forgot to copy its state stored the same values twice.
+        let next = next.filter(|it| it.width() == states.width() && it.values != states.values);
+        Ok(Self { states, next, actions, are_continuous: false, rewards, marks, seams })
     }
 
     pub(super) fn marks(&self, role: Role, rows: usize) -> impl Iterator<Item = &[f64]> + Clone {
@@ -144,11 +72,96 @@ impl Rows {
         marks.map(|(_, column)| &column.values[..])
     }
 
-    /// Every column but the states.
-    pub(super) fn others(&mut self) -> impl Iterator<Item = &mut Column> {
-        let marks = self.marks.iter_mut().map(|(_, column)| column);
-        self.next.iter_mut().chain(&mut self.actions).chain(&mut self.rewards).chain(marks)
+    /// The columns that flag an episode's last row.
+    pub(super) fn flags(&self) -> impl Iterator<Item = &Column> {
+        let is_flag = |(role, column): &&(Role, Column)| {
+            FLAGS.contains(role) && column.rows == self.states.rows
+        };
+        self.marks.iter().filter(is_flag).map(|(_, column)| column)
     }
+
+    pub(super) fn is_flagged(&self, row: usize) -> bool {
+        self.flags().any(|flags| flags.values[row] == 1.0)
+    }
+
+    /// Every column, and the states first.
+    pub(super) fn columns(&mut self) -> impl Iterator<Item = &mut Column> {
+        let steps = self.next.iter_mut().chain(&mut self.actions).chain(&mut self.rewards);
+        let marks = self.marks.iter_mut().map(|(_, column)| column);
+        std::iter::once(&mut self.states).chain(steps).chain(marks)
+    }
+
+    /// Whether a row has no action or, where actions are left out, no reward.
+    pub(super) fn has_no_step(&self, row: usize) -> bool {
+        let blank =
+            |column: &Option<Column>, row: usize| Some(column.as_ref()?.row(row)[0].is_nan());
+        let unacted = |row| blank(&self.actions, row) != Some(false);
+        let by_reward =
+            blank(&self.rewards, row).filter(|_| unacted(row) && unacted(row.saturating_sub(1)));
+        by_reward.or(blank(&self.actions, row)).unwrap_or(false)
+    }
+
+    /// Whether the state said to follow a row is not the one in the next row.
+    pub(super) fn breaks_after(&self, row: usize) -> bool {
+        let differ = |(a, b): (&f64, &f64)| (a - b).abs() > 1e-6 * a.abs().max(b.abs());
+        let next = self.next.as_ref();
+        next.is_some_and(|next| next.row(row).iter().zip(self.states.row(row + 1)).any(differ))
+    }
+
+    /// Whether the state changes far more after `row` than at the rows around it.
+    pub(super) fn leaps_after(&self, row: usize) -> bool {
+        const AROUND: usize = 10;
+        let around = row.saturating_sub(AROUND)..(row + AROUND).min(self.states.rows - 1);
+        (0..self.states.width()).any(|at| {
+            let change = |row| (self.states.row(row + 1)[at] - self.states.row(row)[at]).abs();
+            let mut changes = Vec::from_iter(around.clone().map(change));
+            changes.sort_by(f64::total_cmp);
+            let usual = changes[(changes.len() - 1) * 4 / 5];
+            let far = if usual > 0.0 { 3.0 * usual } else { 1.0 };
+            change(row) > far
+        })
+    }
+}
+
+fn leave_out(role: Role) -> String {
+    format!("if the column is not needed, leave it out with --columns {role}=")
+}
+
+impl Table {
+    /// Takes out some columns. Those of a bare array come as one.
+    fn take(&mut self, places: &[usize]) -> Vec<Column> {
+        let Some(array) = self.bare.as_ref().filter(|_| !places.is_empty()) else {
+            return places.iter().map(|&at| std::mem::take(&mut self.columns[at])).collect();
+        };
+        let rows = array.values.chunks_exact(array.width());
+        let values = rows.flat_map(|row| places.iter().map(|&at| row[at])).collect();
+        vec![Column {
+            name: list(places.iter().map(|at| at + 1)),
+            ..array.with(array.rows, values)
+        }]
+    }
+
+    /// The same, but within the array's own memory.
+    fn into_columns(mut self, places: &[usize]) -> Vec<Column> {
+        let Some(mut array) = self.bare.take_if(|_| places.is_sorted()) else {
+            return self.take(places);
+        };
+        let width = array.width();
+        if places.len() < width {
+            for row in 0..array.rows {
+                for (to, from) in places.iter().enumerate() {
+                    array.values[row * places.len() + to] = array.values[row * width + from];
+                }
+            }
+            array.values.truncate(array.rows * places.len());
+        }
+        vec![Column { name: list(places.iter().map(|at| at + 1)), ..array }]
+    }
+}
+
+/// The rows where a flag is set.
+pub(super) fn raised(flags: &[f64]) -> impl Iterator<Item = usize> {
+    flags.iter().enumerate().filter(|(_, flag)| flag.abs() > 0.0).map(|(row, _)| row)
 }
 
 fn check_finite(column: &Column) -> Result<()> {

@@ -4,12 +4,10 @@ use std::ops::Range;
 
 use demoshape_core::Status;
 
-use super::align::{FLAGS, raised};
-use super::names::Role;
-use super::rows::Rows;
+use super::rows::{FLAGS, Rows, raised};
 use crate::Result;
 use crate::error::invalid;
-use crate::table::Column;
+use crate::names::Role;
 
 /// The rows of one episode.
 pub(super) struct Span {
@@ -34,7 +32,11 @@ impl Rows {
         let is_parted = !starts.is_empty() || self.marks(Role::Episode, rows).next().is_some();
         // With nothing else to go by, a state with no action is a final one.
         let ends_at_blank = !is_parted && self.flags().next().is_none();
-        let ends = |&row: &usize| ends_at_blank && self.has_no_step(row) || self.breaks_after(row);
+        let ends = |&row: &usize| {
+            ends_at_blank && self.has_no_step(row)
+                || self.breaks_after(row)
+                || self.seams.binary_search(&(row + 1)).is_ok()
+        };
 
         let mut spans = Vec::new();
         let mut start = 0;
@@ -44,7 +46,7 @@ impl Rows {
                 let flags = &flagged[flagged.partition_point(|&row| row < start)..];
                 let flags = &flags[..flags.partition_point(|&row| row < stop)];
                 let mut last = flags.first().copied().unwrap_or(stop - 1);
-                if ends_at_blank || self.next.is_some() {
+                if ends_at_blank || self.next.is_some() || !self.seams.is_empty() {
                     last = (start..last).find(ends).unwrap_or(last);
                 }
                 let has_final = self.has_no_step(last);
@@ -67,13 +69,6 @@ impl Rows {
         }
         self.check_flags_are_filled(&spans)?;
         Ok(spans)
-    }
-
-    fn flags(&self) -> impl Iterator<Item = &Column> {
-        let is_flag = |(role, column): &&(Role, Column)| {
-            FLAGS.contains(role) && column.rows == self.states.rows
-        };
-        self.marks.iter().filter(is_flag).map(|(_, column)| column)
     }
 
     /// The rows on which an episode is said to end, in order.
@@ -105,29 +100,15 @@ impl Rows {
         Ok(())
     }
 
-    /// Whether a row has no action or, where actions are left out, no reward.
-    fn has_no_step(&self, row: usize) -> bool {
-        let blank =
-            |column: &Option<Column>, row: usize| Some(column.as_ref()?.row(row)[0].is_nan());
-        let unacted = |row| blank(&self.actions, row) != Some(false);
-        let by_reward =
-            blank(&self.rewards, row).filter(|_| unacted(row) && unacted(row.saturating_sub(1)));
-        by_reward.or(blank(&self.actions, row)).unwrap_or(false)
-    }
-
-    /// Whether the state said to follow a row is not the one in the next row.
-    pub(super) fn breaks_after(&self, row: usize) -> bool {
-        let differ = |(a, b): (&f64, &f64)| (a - b).abs() > 1e-6 * a.abs().max(b.abs());
-        let next = self.next.as_ref();
-        next.is_some_and(|next| next.row(row).iter().zip(self.states.row(row + 1)).any(differ))
-    }
-
     /// How an episode ends at `row`, by the flags that have `rows` rows.
     pub(super) fn status(&self, rows: usize, row: usize) -> Option<Status> {
         let flags = |role| self.marks(role, rows).map(move |flags| flags[row]);
         let is_set = |role| flags(role).any(|flag| flag == 1.0);
         let said = FLAGS.into_iter().flat_map(flags).any(|flag| flag == 0.0 || flag == 1.0);
-        let terminated = is_set(Role::Terminated) || is_set(Role::Done) && !is_set(Role::Truncated);
+        let terminated = match flags(Role::Terminated).next() {
+            Some(_) => is_set(Role::Terminated),
+            None => is_set(Role::Done) && !is_set(Role::Truncated),
+        };
         said.then(|| Status::from_flags(terminated, true))
     }
 }

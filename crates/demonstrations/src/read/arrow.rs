@@ -10,11 +10,11 @@ use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, DataType};
 
 use super::cell::add_string;
-use super::is_aside;
 use super::library::{damaged, guarded};
-use crate::files::read_bytes;
+use crate::Result;
+use crate::files::{MAX_BYTES, read_bytes};
+use crate::names::is_aside;
 use crate::table::{Budget, Column, Flaw, check_columns};
-use crate::{MAX_BYTES, Result};
 
 pub(super) fn read_ipc(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
     let bytes = read_bytes(path, MAX_BYTES)?;
@@ -35,7 +35,7 @@ pub(super) fn read_ipc(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
 #[cfg(feature = "parquet")]
 pub(super) fn read_parquet(path: &Path, budget: &Budget) -> Result<Vec<Column>> {
     use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-    use parquet::basic::Compression::{BROTLI, LZO, ZSTD};
+    use parquet::basic::Compression::{BROTLI, LZO};
 
     use crate::Error;
 
@@ -45,9 +45,11 @@ pub(super) fn read_parquet(path: &Path, budget: &Budget) -> Result<Vec<Column>> 
         let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(damaged)?;
         let claimed = Budget::default();
         for chunk in builder.metadata().row_groups().iter().flat_map(|group| group.columns()) {
-            if matches!(chunk.compression(), ZSTD(_) | BROTLI(_) | LZO) {
-                return Err(Error::invalid("only Snappy, gzip and LZ4 compression can be read")
-                    .help("write the file again with compression=\"snappy\""));
+            if matches!(chunk.compression(), BROTLI(_) | LZO) {
+                return Err(Error::invalid(
+                    "only Snappy, Zstandard, gzip and LZ4 compression can be read",
+                )
+                .help("write the file again with compression=\"snappy\""));
             }
             if chunk.compressed_size() as u64 > size {
                 return Err(damaged("a column is longer than the file"));
@@ -110,7 +112,8 @@ fn flatten(name: &str, array: &dyn Array, budget: &Budget) -> Result<Vec<Column>
 
 /// The column whose rows are the `lists`, which part the rows of `items` at `offsets`.
 fn nest(items: Column, lists: &dyn Array, offsets: &[usize]) -> Column {
-    let mut column = Column { texts: items.texts, ..Column::new(&items.name) };
+    let mut column =
+        Column { texts: items.texts, words: items.words.clone(), ..Column::new(&items.name) };
     let uneven = items.ragged_row().map(|_| "its inner lists differ in length".to_string());
     column.flaw = items.flaw.clone().map(|flaw| Flaw { row: None, ..flaw });
     column.flaw = column.flaw.or(uneven.map(|cause| Flaw { row: None, cause, help: None }));
@@ -125,9 +128,18 @@ fn nest(items: Column, lists: &dyn Array, offsets: &[usize]) -> Column {
 }
 
 fn leaf(name: &str, array: &dyn Array) -> Column {
-    fn numbers<T: ArrowPrimitiveType>(array: &dyn Array, widen: fn(T::Native) -> f64) -> Vec<f64> {
-        array.as_primitive::<T>().iter().map(|value| value.map_or(f64::NAN, widen)).collect()
+    fn numbers<T: ArrowPrimitiveType>(
+        array: &dyn Array,
+        widen: impl Fn(T::Native) -> f64,
+    ) -> Vec<f64> {
+        if array.null_count() == 0 {
+            return array.as_primitive::<T>().values().iter().map(|&value| widen(value)).collect();
+        }
+        array.as_primitive::<T>().iter().map(|value| value.map_or(f64::NAN, &widen)).collect()
     }
+    let scaled = |digits: Vec<f64>, scale: &i8| {
+        digits.into_iter().map(|digits| digits / 10f64.powi((*scale).into())).collect()
+    };
     let strings = |texts: &mut dyn Iterator<Item = Option<&str>>| {
         texts.fold(Column::new(name), |mut column, text| {
             add_string(&mut column, text.unwrap_or_default());
@@ -150,6 +162,13 @@ fn leaf(name: &str, array: &dyn Array) -> Column {
         DataType::Float16 => numbers::<Float16Type>(array, f64::from),
         DataType::Float32 => numbers::<Float32Type>(array, f64::from),
         DataType::Float64 => numbers::<Float64Type>(array, f64::from),
+        DataType::Decimal32(_, scale) => scaled(numbers::<Decimal32Type>(array, f64::from), scale),
+        DataType::Decimal64(_, scale) => {
+            scaled(numbers::<Decimal64Type>(array, |n| n as f64), scale)
+        }
+        DataType::Decimal128(_, scale) => {
+            scaled(numbers::<Decimal128Type>(array, |n| n as f64), scale)
+        }
         DataType::Null => return Column::new(name),
         DataType::Utf8 => return strings(&mut array.as_string::<i32>().iter()),
         DataType::LargeUtf8 => return strings(&mut array.as_string::<i64>().iter()),
@@ -164,7 +183,12 @@ fn leaf(name: &str, array: &dyn Array) -> Column {
                 keys.map(|(row, key)| if array.is_valid(row) { entry(key) } else { f64::NAN });
             let texts = if entries.texts > 0 { array.len() } else { 0 };
             let flaw = entries.flaw.clone().map(|flaw| Flaw { row: None, ..flaw });
-            return Column { texts, flaw, ..entries.with(array.len(), values.collect()) };
+            return Column {
+                texts,
+                flaw,
+                words: entries.words.clone(),
+                ..entries.with(array.len(), values.collect())
+            };
         }
         _ => return Column::unusable(name, "it does not hold numbers", None),
     };

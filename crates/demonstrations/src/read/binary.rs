@@ -3,7 +3,7 @@
 use demoshape_core::Spec;
 
 use crate::table::{Budget, Column};
-use crate::{Result, pages};
+use crate::{Error, Result};
 
 /// Appends the numbers that some bytes hold.
 pub(super) type Decode = fn(&[u8], &mut Vec<f64>);
@@ -62,7 +62,7 @@ pub(super) fn reserve(name: &str, shape: &[u64], budget: &Budget) -> Result<Colu
     }
     let mut column = Column::new(name);
     let count = budget.claim(&shape)?;
-    column.values = pages::room_for(count)?;
+    column.values.try_reserve_exact(count).map_err(Error::invalid)?;
     column.rows = if count == 0 { 0 } else { shape.first().copied().unwrap_or(1) };
     column.inner = (shape.len() > 2 && count > 0).then(|| from(2));
     Ok(column)

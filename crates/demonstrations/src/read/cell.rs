@@ -1,11 +1,11 @@
 //! What the text of one cell says.
 
-use std::hash::{DefaultHasher, Hasher};
-
-use crate::table::Column;
+use crate::table::{Column, MAX_WORDS, code};
 
 pub(super) enum Cell {
     Blank,
+    /// Python's `None`, or the action of that name.
+    None,
     Number(f64),
     /// A number with a decimal comma, and whether that comma could also part thousands.
     Comma(f64, bool),
@@ -19,7 +19,8 @@ impl Cell {
     pub(super) fn parse(text: &[u8]) -> Self {
         match text {
             b"" => Self::Blank,
-            b"false" | b"False" => Self::Number(0.0),
+            b"false" | b"False" | b"FALSE" => Self::Number(0.0),
+            b"true" | b"True" | b"TRUE" => Self::Number(1.0),
             _ => fast_float2::parse(text).map_or_else(|_| Self::parse_slowly(text), Self::Number),
         }
     }
@@ -29,18 +30,27 @@ impl Cell {
         // A quote after a space is not seen by the CSV parser.
         let text = text.trim().trim_matches('"').trim();
         match text {
-            "" | "na" | "n/a" | "#n/a" | "<na>" | "none" | "null" => return Self::Blank,
-            "true" | "yes" => return Self::Number(1.0),
-            "false" | "no" => return Self::Number(0.0),
+            "" | "na" | "n/a" | "#n/a" | "<na>" | "null" => return Self::Blank,
+            "none" => return Self::None,
+            "true" | "np.true_" | "yes" => return Self::Number(1.0),
+            "false" | "np.false_" | "no" => return Self::Number(0.0),
             _ => {}
         }
         // One number in round brackets is an accountant's negative, and no list.
-        if is_enclosed(text) && (text.starts_with('[') || text.contains(',')) {
+        let call = text.find('(').filter(|&at| is_constructor(&text[..at]));
+        let inner = &text[call.unwrap_or(0)..];
+        if is_enclosed(inner) && (call.is_some() || text.starts_with('[') || text.contains(',')) {
             let items = text.split(|c: char| c.is_whitespace() || "[](),".contains(c));
-            let numbers = items
-                .filter(|item| !item.is_empty())
-                .map(|item| item.parse().ok().or_else(|| item.parse::<bool>().ok().map(f64::from)));
-            return numbers.collect::<Option<_>>().map_or(Self::Text, Self::List);
+            let number = |item: &str| match item.trim_prefix("np.").trim_suffix('_') {
+                "true" => Some(1.0),
+                "false" => Some(0.0),
+                item => item.parse().ok(),
+            };
+            // Such as `dtype=float32`, and the empty `info` that Gymnasium's `reset` also returns.
+            let is_remark = |item: &&str| item.is_empty() || item.contains('=') || *item == "{}";
+            let items = items.filter(|item| !is_remark(item));
+            let numbers = items.filter(|item| number(item).is_some() || !is_constructor(item));
+            return numbers.map(number).collect::<Option<_>>().map_or(Self::Text, Self::List);
         }
         match text.split_once(',') {
             None => text.parse().map_or(Self::Text, Self::Number),
@@ -55,7 +65,7 @@ impl Cell {
     /// How many numbers it holds.
     pub(super) fn numbers(&self) -> usize {
         match self {
-            Self::Blank | Self::Text => 0,
+            Self::Blank | Self::None | Self::Text => 0,
             Self::Number(_) | Self::Comma(..) => 1,
             Self::List(values) => values.len(),
         }
@@ -66,17 +76,41 @@ impl Cell {
     pub(super) fn add_to(self, column: &mut Column, text: &[u8]) {
         match self {
             Self::Blank => column.values.push(f64::NAN),
+            Self::None => column.values.push(code("none")),
             Self::Number(value) | Self::Comma(value, _) => column.values.push(value),
             Self::List(values) => column.values.extend(values),
             Self::Text => {
-                let mut hasher = DefaultHasher::new();
-                hasher.write(&text.trim_ascii().to_ascii_lowercase());
-                column.values.push((hasher.finish() >> 11) as f64);
+                // Text that is not UTF-8 is most likely Latin-1, where a byte is a character.
+                let latin = || text.iter().map(|&byte| char::from(byte)).collect();
+                let word = str::from_utf8(text).map_or_else(|_| latin(), String::from);
+                let word = Vec::from_iter(word.split_whitespace()).join(" ").to_lowercase();
+                let word = word.replace(['\u{200b}', '\u{feff}', '"'], "");
+                column.values.push(code(&word));
+                column.words.extend((column.words.len() <= MAX_WORDS).then_some(word));
                 column.texts += 1;
                 column.spoil(|| format!("{} is not a number", quote(text)));
             }
         }
     }
+}
+
+/// Whether a name stands before numbers as NumPy, PyTorch or R print them.
+fn is_constructor(name: &str) -> bool {
+    let is_scalar = |kind| name.trim_prefix("np.").starts_with(kind) && name.starts_with("np.");
+    ["array", "tensor", "c"].contains(&name) || ["float", "int", "uint"].into_iter().any(is_scalar)
+}
+
+/// The whole number in a text such as `1,234,567`. One comma or point alone may be a decimal one,
+/// so it counts only if it is the `delimiter`.
+pub(super) fn grouped(text: &[u8], delimiter: u8) -> Option<f64> {
+    let text = str::from_utf8(text).ok()?.trim();
+    let mark = text.chars().find(|c| !c.is_ascii_digit())?;
+    let (first, rest) = text.split_once(mark)?;
+    let is_plain = mark.is_whitespace() || "'’_".contains(mark) || mark == char::from(delimiter);
+    let is_grouped = (is_plain || ",.".contains(mark) && rest.contains(mark))
+        && (1..=3).contains(&first.len())
+        && rest.split(mark).all(|group| group.len() == 3);
+    text.replace(mark, "").parse::<u64>().ok().filter(|_| is_grouped).map(|whole| whole as f64)
 }
 
 /// Whether one pair of brackets holds all of `text`.

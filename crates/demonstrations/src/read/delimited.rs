@@ -7,7 +7,7 @@ use std::path::Path;
 use csv::ByteRecord;
 use rayon::prelude::*;
 
-use super::cell::{Cell, quote};
+use super::cell::{Cell, grouped, quote};
 use super::dialect::{Dialect, is_void, reader};
 use super::lines::{ends_line, fill};
 use crate::error::invalid;
@@ -33,12 +33,8 @@ pub(super) fn read(path: &Path, sample: &[u8], rest: impl Read, budget: &Budget)
             filled +=
                 usize::from(fill(buffer, &mut carried, &mut text).map_err(Error::reading(path))?);
         }
-        let texts = &buffers[..filled];
-        let parse = |text: &Vec<u8>| {
-            Block::plain(text, &dialect, budget)
-                .unwrap_or_else(|| Block::any(text, &dialect, budget))
-        };
-        for block in texts.par_iter().map(parse).collect::<Vec<_>>() {
+        let parse = |text: &mut Vec<u8>| Block::parse(text, &dialect, budget);
+        for block in buffers[..filled].par_iter_mut().map(parse).collect::<Vec<_>>() {
             let fault = |(line, error): (usize, Error)| {
                 error.at(format!("line {}", all.lines + line)).at(&origin.file)
             };
@@ -62,7 +58,7 @@ pub(super) fn read(path: &Path, sample: &[u8], rest: impl Read, budget: &Budget)
     for (index, doubt) in all.doubts.into_iter().filter(|_| !all.has_decimal_commas) {
         all.columns[index].flaw.get_or_insert(doubt);
     }
-    Ok(Table::new(origin, all.columns))
+    Ok(Table { seams: all.seams, ..Table::new(origin, all.columns) })
 }
 
 /// The rows of some lines.
@@ -72,6 +68,7 @@ struct Block {
     lines: usize,
     /// A row and its line, at least wherever lines were skipped.
     places: Vec<(usize, usize)>,
+    seams: Vec<usize>,
     /// The fewest cells in a row that has a line end, and the cells in a last one that has none.
     fewest: usize,
     unended: Option<usize>,
@@ -93,60 +90,42 @@ impl Block {
         self.columns[0].rows
     }
 
-    /// The quick way, for lines that programs write: full rows of bare numbers and flags.
-    fn plain(mut text: &[u8], dialect: &Dialect, budget: &Budget) -> Option<Parsed> {
-        let mut block = Self::new(dialect);
-        let last = block.columns.len() - 1;
-        while !text.is_empty() {
-            let mut is_void = true;
-            for (index, column) in block.columns.iter_mut().enumerate() {
-                let (value, length) = match text {
-                    [b'f' | b'F', b'a', b'l', b's', b'e', ..] => (0.0, 5),
-                    [b't' | b'T', b'r', b'u', b'e', ..] => (1.0, 4),
-                    _ => fast_float2::parse_partial(text).unwrap_or((f64::NAN, 0)),
-                };
-                is_void &= length == 0;
-                column.values.push(value);
-                text = match &text[length..] {
-                    [byte, rest @ ..] if index < last && *byte == dialect.delimiter => rest,
-                    [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] if index == last && !is_void => {
-                        rest
-                    }
-                    _ => return None,
-                };
+    fn parse(text: &mut [u8], dialect: &Dialect, budget: &Budget) -> Parsed {
+        // The parser counts only `\n` as a line.
+        if text.contains(&b'\r') {
+            for at in 0..text.len() {
+                text[at] = if ends_line(text, at) { b'\n' } else { text[at] };
             }
-            block.lines += 1;
         }
-        block.columns.iter_mut().for_each(|column| column.rows = block.lines);
-        block.places.push((0, 1));
-        Some(budget.claim(&[block.lines, last + 1]).map(|_| block).map_err(|error| (1, error)))
-    }
-
-    /// The general way, for lines as people and spreadsheets write them.
-    fn any(text: &[u8], dialect: &Dialect, budget: &Budget) -> Parsed {
-        let mut block = Self::new(dialect);
-        let mut reader = reader(dialect.delimiter).from_reader(text);
-        let (mut record, mut offset) = (ByteRecord::new(), 0);
+        let (mut block, mut record) = (Self::new(dialect), ByteRecord::new());
+        let mut reader = reader(dialect.delimiter).from_reader(&*text);
+        let mut claimed = 0;
         // With records of any length, and bytes that are in memory, reading cannot fail.
         while reader.read_byte_record(&mut record).unwrap_or(false) {
-            let stop = reader.position().byte() as usize;
-            block.lines += (offset..stop - 1).filter(|&at| ends_line(text, at)).count();
-            offset = stop - 1;
             // A log that was appended to has its header again.
-            if is_void(&record) || dialect.header.as_ref() == Some(&record) {
+            let is_header = dialect.header.as_ref() == Some(&record);
+            block.seams.extend(is_header.then_some(block.rows()));
+            if is_header || is_void(&record) {
                 continue;
             }
-            let line = block.lines + 1;
-            block.places.push((block.rows(), line));
+            let (row, end) = (block.rows(), text[reader.position().byte() as usize - 1]);
+            let line = reader.position().line() as usize - usize::from(end == b'\n');
+            if block.places.last().is_none_or(|&(first, at)| at + row - first != line) {
+                block.places.push((row, line));
+            }
+            if row == claimed {
+                let more = (row / 8).max(1);
+                budget.claim(&[more, block.columns.len()]).map_err(|error| (line, error))?;
+                claimed += more;
+            }
             let cells = block.add(&record, dialect).map_err(|error| (line, error))?;
-            budget.claim(&[block.columns.len()]).map_err(|error| (line, error))?;
-            if b"\r\n".contains(&text[offset]) {
+            if b"\r\n".contains(&end) {
                 block.fewest = block.fewest.min(cells);
             } else {
                 block.unended = Some(cells);
             }
         }
-        block.lines += (offset..text.len()).filter(|&at| ends_line(text, at)).count();
+        block.lines = reader.position().line() as usize - 1;
         Ok(block)
     }
 
@@ -158,7 +137,13 @@ impl Block {
         let mut count = 0;
         for (index, column) in self.columns.iter_mut().enumerate() {
             let text = cells.next().inspect(|_| count += 1).unwrap_or_default();
-            let cell = Cell::parse(text);
+            if let Ok(value) = fast_float2::parse(text) {
+                column.values.push(value);
+                column.end_row();
+                continue;
+            }
+            let whole = dialect.counts[index].then(|| grouped(text, dialect.delimiter)).flatten();
+            let cell = whole.map_or_else(|| Cell::parse(text), Cell::Number);
             match cell {
                 Cell::Comma(_, false) => self.has_decimal_commas = true,
                 Cell::Comma(_, true) => drop(self.doubts.entry(index).or_insert_with(|| Flaw {
@@ -189,6 +174,7 @@ impl Block {
             self.doubts.entry(index).or_insert(doubt.after(rows));
         }
         self.has_decimal_commas |= more.has_decimal_commas;
+        self.seams.extend(more.seams.iter().map(|row| rows + row));
         self.lines += more.lines;
         self.fewest = self.fewest.min(more.fewest);
         self.unended = more.unended;

@@ -3,28 +3,69 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use hdf5_reader::filters::FilterRegistry;
 use hdf5_reader::group::Group;
-use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File};
+use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File, OpenOptions};
 
 use super::binary::{Decode, decoder, reserve};
+use super::cell::add_string;
 use super::library::{damaged, guarded};
-use super::{is_aside, natural_order};
+use super::tianshou;
 use crate::error::invalid;
-use crate::files::read_bytes;
+use crate::files::{MAX_BYTES, read_bytes};
+use crate::names::{is_aside, natural_order, role_of};
 use crate::table::{Budget, Column, Origin, Table, check_columns};
-use crate::{MAX_BYTES, Result};
+use crate::{Error, Result};
 
 /// How deep groups may nest.
 const DEEPEST: usize = 16;
+/// The number of the LZF filter.
+const LZF: u16 = 32000;
 
 pub(super) fn read(path: &Path, budget: &Budget) -> Result<Vec<Table>> {
     let bytes = read_bytes(path, MAX_BYTES)?;
     guarded(|| {
-        let file = Hdf5File::from_vec(bytes).map_err(damaged)?;
+        let mut filters = FilterRegistry::new();
+        filters.register(
+            LZF,
+            Box::new(|_, packed, _| {
+                let cause = || hdf5_reader::error::Error::DecompressionError("LZF".into());
+                unpack_lzf(packed).ok_or_else(cause)
+            }),
+        );
+        let options = OpenOptions::default().with_filter_registry(filters);
+        let file = Hdf5File::from_vec_with_options(bytes, options).map_err(refused)?;
+        let root = file.root_group().map_err(refused)?;
         let mut walk = Walk { budget, seen: HashSet::new(), tables: Vec::new() };
-        walk.table(&file.root_group().map_err(damaged)?, path.display().to_string(), 0)?;
-        Ok(walk.tables)
+        walk.table(&root, path.display().to_string(), 0)?;
+        let size = root.attribute("_size").and_then(|size| size.read_as_f64()).ok();
+        Ok(walk.tables.into_iter().flat_map(|table| tianshou::unroll(table, size)).collect())
     })
+}
+
+fn refused(cause: hdf5_reader::error::Error) -> Error {
+    if !cause.to_string().contains("unsupported") {
+        return damaged(cause);
+    }
+    invalid!("the file needs what cannot be read ({})", cause.to_string().escape_debug())
+        .help("write it again with gzip or LZF compression, or none")
+}
+
+/// Undoes h5py's own compression: runs of plain bytes, and copies of what came before.
+fn unpack_lzf(mut packed: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while let Some(&control) = packed.split_off_first() {
+        let (kind, low) = (usize::from(control >> 5), usize::from(control & 31));
+        if kind == 0 {
+            bytes.extend(packed.split_off(..low + 1)?);
+            continue;
+        }
+        let mut next = || packed.split_off_first().map(|&byte| usize::from(byte));
+        let length = 2 + kind + if kind == 7 { next()? } else { 0 };
+        let from = bytes.len().checked_sub(256 * low + next()? + 1)?;
+        (from..from + length).for_each(|at| bytes.push(bytes[at]));
+    }
+    Some(bytes)
 }
 
 struct Walk<'a> {
@@ -59,15 +100,14 @@ impl Walk<'_> {
         if !self.seen.insert(group.address()) {
             return Ok(columns);
         }
-        let (mut groups, datasets) = group.members().map_err(damaged)?;
+        let (mut groups, datasets) = group.members().map_err(refused)?;
         for dataset in datasets.iter().filter(|dataset| !is_aside(dataset.name())) {
             columns.push(self.column(dataset, &format!("{path}{}", dataset.name()))?);
         }
         groups.sort_by_cached_key(|group| natural_order(group.name()));
         for group in groups.iter().filter(|group| !is_aside(group.name())) {
             let name = group.name();
-            let holds_states =
-                |name| crate::layout::names::role_of(name).is_some_and(|r| r.is_state());
+            let holds_states = |name| role_of(name).is_some_and(|r| r.is_state());
             if name.ends_with(|c: char| c.is_ascii_digit())
                 && !holds_states(name)
                 && !holds_states(path)
@@ -84,11 +124,21 @@ impl Walk<'_> {
 
     fn column(&self, dataset: &Dataset, name: &str) -> Result<Column> {
         let Some(decode) = number(dataset.dtype()) else {
-            return Ok(Column::unusable(name, "it does not hold numbers", None));
+            let rows = self.budget.claim(&[dataset.shape().first().map_or(0, |&n| n as usize)])?;
+            let Some(texts) = dataset.read_strings().ok().filter(|texts| texts.len() == rows)
+            else {
+                return Ok(Column::unusable(name, "it does not hold numbers", None));
+            };
+            let mut column = Column::new(name);
+            for text in texts {
+                add_string(&mut column, &text);
+                column.end_row();
+            }
+            return Ok(column);
         };
         let mut column = reserve(name, dataset.shape(), self.budget)?;
         if column.rows > 0 {
-            decode(&dataset.read_raw_bytes().map_err(damaged)?, &mut column.values);
+            decode(&dataset.read_raw_bytes().map_err(refused)?, &mut column.values);
         }
         Ok(column)
     }

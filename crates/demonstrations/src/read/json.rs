@@ -1,18 +1,19 @@
 //! JSON Lines, a JSON list of records, and a JSON object of columns.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::cell::add_string;
-use super::is_aside;
 use crate::Result;
 use crate::error::invalid;
-use crate::layout::names::{Role, role_of};
+use crate::names::{Role, is_aside, is_number, role_of};
 use crate::table::{Budget, Column, Origin, Table, check_columns};
 
 pub(super) fn read(name: &str, text: &str, budget: &Budget) -> Result<Table> {
+    let text = &*quote_non_finite(text);
     let mut origin = Origin::new(name);
     let mut sheet = Sheet::default();
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Json>();
@@ -37,6 +38,15 @@ pub(super) fn read(name: &str, text: &str, budget: &Budget) -> Result<Table> {
 
 /// The columns of a file that is one value: the items of its outermost lists are rows.
 fn whole_file(value: &Json, path: &str, budget: &Budget) -> Result<Vec<Column>> {
+    if let Some(names) = split_names(value)
+        && let Some(Json::List(rows)) = value.field("data")
+    {
+        let index = value.field("index").map(|index| whole_file(index, "index", budget));
+        let mut sheet = Sheet { names, ..Sheet::default() };
+        rows.iter().try_for_each(|row| sheet.add_row(row, "", budget))?;
+        sheet.columns.extend(index.transpose()?.into_iter().flatten());
+        return Ok(sheet.columns);
+    }
     // pandas keys its rows by number, and people key their episodes so.
     let is_row = |(key, value): &(String, Json)| {
         key.parse::<u64>().is_ok()
@@ -51,7 +61,8 @@ fn whole_file(value: &Json, path: &str, budget: &Budget) -> Result<Vec<Column>> 
         }
         Json::Object(fields) => {
             let mut columns = Vec::new();
-            for (key, value) in fields.iter().filter(|(key, _)| !is_aside(key)) {
+            // pandas describes a table's columns in its `schema`.
+            for (key, value) in fields.iter().filter(|(key, _)| !is_aside(key) && key != "schema") {
                 columns.extend(whole_file(value, &join(path, key), budget)?);
                 check_columns(columns.len())?;
             }
@@ -64,6 +75,38 @@ fn whole_file(value: &Json, path: &str, budget: &Budget) -> Result<Vec<Column>> 
     Ok(sheet.columns)
 }
 
+/// The names of the columns, if they stand apart from the rows as in pandas' `split`.
+fn split_names(value: &Json) -> Option<Vec<String>> {
+    let Json::List(names) = value.field("columns")? else { return None };
+    let name = |(index, name): (usize, &Json)| match name {
+        Json::Text(name) if !is_number(name) => name.clone(),
+        _ => (index + 1).to_string(),
+    };
+    Some(names.iter().enumerate().map(name).collect())
+}
+
+/// The text with quotes around Python's `NaN` and `Infinity`, which JSON does not have.
+fn quote_non_finite(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    let (mut quoted, mut copied) = (String::new(), 0);
+    let (mut in_string, mut is_escaped) = (false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        let is_here = |word: &&str| text.as_bytes()[at..].starts_with(word.as_bytes());
+        if !in_string
+            && at >= copied
+            && let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here)
+        {
+            quoted.extend([&text[copied..at], "\"", word, "\""]);
+            copied = at + word.len();
+        }
+    }
+    (quoted + &text[copied..]).into()
+}
+
 fn join(path: &str, key: &str) -> String {
     if path.is_empty() { key.into() } else { format!("{path}.{key}") }
 }
@@ -72,6 +115,8 @@ fn join(path: &str, key: &str) -> String {
 #[derive(Default)]
 struct Sheet {
     columns: Vec<Column>,
+    /// What the places in a row are called, if the file says.
+    names: Vec<String>,
     by_path: HashMap<String, usize>,
     /// For each column whose row under way is a list of lists, the outer list's length.
     outer: Vec<Option<usize>>,
@@ -82,9 +127,13 @@ impl Sheet {
     fn add_row(&mut self, row: &Json, path: &str, budget: &Budget) -> Result<()> {
         match row {
             // A tuple such as [state, action, reward] has a column for each place.
-            Json::List(items) if path.is_empty() && is_tuple(items) => {
+            Json::List(items) if path.is_empty() && (is_tuple(items) || !self.names.is_empty()) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.add(item, &mut (index + 1).to_string(), None, 0, budget)?;
+                    let name = self.names.get(index).cloned();
+                    let mut name = name.unwrap_or_else(|| (index + 1).to_string());
+                    if !is_aside(&name) {
+                        self.add(item, &mut name, None, 0, budget)?;
+                    }
                 }
             }
             _ => self.add(row, &mut path.into(), None, 0, budget)?,
@@ -168,6 +217,13 @@ enum Json {
     Text(String),
     List(Vec<Json>),
     Object(Vec<(String, Json)>),
+}
+
+impl Json {
+    fn field(&self, name: &str) -> Option<&Self> {
+        let Self::Object(fields) = self else { return None };
+        fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
 }
 
 impl<'de> Deserialize<'de> for Json {

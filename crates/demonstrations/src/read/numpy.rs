@@ -4,15 +4,16 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use npyz::{DType, Endianness, NpyHeader, Order};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use rayon::prelude::*;
 use zip::ZipArchive;
 
 use super::binary::{Decode, decoder, reserve};
-use super::cell::depths;
+use super::cell::{add_string, depths};
 use super::library::{damaged, guarded};
-use super::{UNPICKLE, is_aside, pickle};
+use super::pickle::{UNPICKLE, pickle};
 use crate::error::invalid;
+use crate::names::is_aside;
 use crate::table::{Budget, Column, check_columns};
 use crate::{Error, Result};
 
@@ -71,6 +72,13 @@ fn array(name: &str, mut bytes: impl Read, size: u64, budget: &Budget) -> Result
         return Ok(vec![Column::unusable(own, cause, Some(UNPICKLE))]);
     }
     let dtype = header.dtype();
+    if let DType::Plain(plain) = &dtype
+        && plain.type_char() == TypeChar::UnicodeStr
+        && let (&[rows], Some(length @ 1..=1024)) = (header.shape(), plain.num_bytes())
+    {
+        budget.claim(&[rows as usize])?;
+        return Ok(vec![strings(own, bytes, rows, length)?]);
+    }
     let fields = match &dtype {
         DType::Record(fields) => Vec::from_iter(fields.iter().map(|f| (&*f.name, &f.dtype))),
         plain => vec![(own, plain)],
@@ -119,6 +127,19 @@ fn array(name: &str, mut bytes: impl Read, size: u64, budget: &Budget) -> Result
         columns.iter_mut().for_each(|column| transpose(&mut column.values, &header));
     }
     Ok(columns)
+}
+
+/// A column of strings, each `length` bytes of UTF-32 with zeros after it.
+fn strings(name: &str, mut bytes: impl Read, rows: u64, length: usize) -> Result<Column> {
+    let (mut column, mut buffer) = (Column::new(name), vec![0; length]);
+    for _ in 0..rows {
+        bytes.read_exact(&mut buffer).map_err(damaged)?;
+        let text =
+            buffer.as_chunks().0.iter().filter_map(|c| char::from_u32(u32::from_le_bytes(*c)));
+        add_string(&mut column, String::from_iter(text).trim_end_matches('\0'));
+        column.end_row();
+    }
+    Ok(column)
 }
 
 /// The header, which the parser would trust in its length and depth.

@@ -96,3 +96,19 @@ fn damage_gives_errors() {
     file[footer] = 0x7f;
     assert_refused(file, "its footer is missing");
 }
+
+#[test]
+fn zstandard_decimals_and_a_stored_index_are_read() {
+    let rewards = Decimal128Array::from(vec![-100, 25]).with_precision_and_scale(3, 2).unwrap();
+    let columns: [(_, ArrayRef); 3] = [
+        ("x", Arc::new(Float64Array::from(vec![0.5, 1.5]))),
+        ("reward", Arc::new(rewards)),
+        ("__index_level_0__", Arc::new(Int64Array::from(vec![7, 8]))),
+    ];
+    let (batch, mut file) = (RecordBatch::try_from_iter(columns).unwrap(), Vec::new());
+    let zstandard = parquet::basic::Compression::ZSTD(Default::default());
+    let properties = parquet::file::properties::WriterProperties::builder();
+    let properties = Some(properties.set_compression(zstandard).build());
+    written(ArrowWriter::try_new(&mut file, batch.schema(), properties).unwrap(), &batch);
+    assert_eq!(read(file), read("x,reward\n0.5,-1\n1.5,0.25\n"));
+}

@@ -39,3 +39,31 @@ fn files_that_disagree_are_refused() {
     assert_says(load(files.path()), "2.csv: the state is in v, x, but earlier it was in x, v");
     assert_says(load(folder(&[("README.md", "")]).path()), "no data files");
 }
+
+#[test]
+fn next_states_may_have_a_file_too() {
+    for next in ["next_observations.csv", "observations_next.csv"] {
+        let files = folder(&[
+            ("observations.csv", "0.5 1\n1.5 2\n-4 5\n"),
+            (next, "1.5 2\n2.5 3\n6 7\n"),
+            ("actions.csv", "1\n0\n2\n"),
+            ("rewards.csv", "-1\n2\n0.25\n"),
+        ]);
+        assert_eq!(load(files.path()).unwrap(), sample_without_ends());
+    }
+}
+
+#[test]
+fn descriptions_reports_and_links_add_no_episodes() {
+    let files = folder(&[
+        ("data/all.csv", CSV),
+        ("meta/episodes.jsonl", "{\"length\": 3}"),
+        ("out/report.html", ""),
+        ("out/curves.csv", "seed,steps,return\n0,100,-1\n"),
+    ]);
+    #[cfg(unix)]
+    for (target, link) in [(".", "data/here"), ("..", "data/up"), ("data/all.csv", "latest.csv")] {
+        std::os::unix::fs::symlink(target, files.path().join(link)).unwrap();
+    }
+    assert_eq!(load(files.path()).unwrap(), sample());
+}

@@ -27,3 +27,12 @@ fn d4rl_ends_at_terminals_and_timeouts() {
 fn damage_gives_errors() {
     assert_survives_damage(&std::fs::read(sample_path("d4rl.hdf5")).unwrap());
 }
+
+#[test]
+fn lzf_a_user_block_and_a_ring_that_wrapped_hold_the_same_steps() {
+    let rows = (0..40).map(|row| format!("{}.5,1,{},{}\n", row / 4, row % 3, row == 24));
+    let expected = read(format!("x,v,action,terminated\n{}", String::from_iter(rows)));
+    for name in ["lzf.hdf5", "tianshou.hdf5"] {
+        assert_eq!(load(sample_path(name)).unwrap(), expected, "{name}");
+    }
+}

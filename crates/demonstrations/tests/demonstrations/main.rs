@@ -8,9 +8,11 @@ mod folders;
 #[cfg(feature = "hdf5")]
 mod hdf5;
 mod json;
+mod kinds;
 mod layout;
 #[cfg(feature = "npz")]
 mod numpy;
+mod property;
 mod replay;
 mod text;
 

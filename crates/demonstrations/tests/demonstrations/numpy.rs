@@ -82,3 +82,42 @@ fn damage_gives_errors() {
     assert_survives_damage(&imitation());
     assert_survives_damage(&floats("2, 2", &[0.5; 4]));
 }
+
+#[test]
+fn numbered_arrays_are_episodes() {
+    let arrays = EPISODES.iter().enumerate().flat_map(|(index, episode)| {
+        let array = |width: usize, values: Vec<f32>| {
+            floats(&format!("{}, {width}", values.len() / width), &values)
+        };
+        let narrow = |values: &[f64]| Vec::from_iter(values.iter().map(|&value| value as f32));
+        let ended = f32::from(episode.end == Some(Status::Terminated));
+        [
+            ("observations", array(2, narrow(episode.states))),
+            ("actions", array(1, episode.actions.unwrap().iter().map(|&it| it as f32).collect())),
+            ("rewards", array(1, narrow(episode.rewards.unwrap()))),
+            ("terminated", floats("", &[ended])),
+        ]
+        .map(|(name, bytes)| (format!("{name}_{index}"), bytes))
+    });
+    let arrays = Vec::from_iter(arrays);
+    let arrays = Vec::from_iter(arrays.iter().map(|(name, bytes)| (&**name, bytes.clone())));
+    assert_eq!(read(npz(&arrays)), sample());
+}
+
+#[test]
+fn environments_side_by_side_are_parted() {
+    let states = Vec::from_iter((0..20).flat_map(|step| [0.5, 7.5].map(|x| x + step as f32)));
+    let all = read(npz(&[("obs", floats("20, 2, 1", &states))]));
+    let ends = all.episodes().map(|episode| (episode.states[0], episode.states[19]));
+    assert!(ends.eq([(0.5, 19.5), (7.5, 26.5)]));
+}
+
+#[test]
+fn a_long_bare_array_is_read_past_the_rows_that_name_its_columns() {
+    let rows = Vec::from_iter((0..5000).map(|row| [(row % 3) as f32, row as f32, 0.5]));
+    let open = |columns| open(floats("5000, 3", rows.as_flattened()), columns, None).unwrap();
+    for (columns, last) in [("2-3 action=1", [4999.0, 0.5]), ("3,2 action=1", [0.5, 4999.0])] {
+        let all = open(columns).demonstrations;
+        assert_eq!((&all.states()[9998..], all.pairs().1[4999]), (&last[..], 1));
+    }
+}

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use demoshape_core::{Rng, Runner};
+use demoshape_core::{Policy, Rng, Runner};
 use demoshape_demonstrations::record;
 use demoshape_environments::platformer::{Platformer, Player};
 use demoshape_environments::{
@@ -237,4 +237,67 @@ fn a_task_with_no_model_replays_from_seeds_or_says_that_it_cannot() {
     let unseeded = changed(&recording, |episode| Episode { seed: None, ..episode });
     let unseeded = unseeded.inspect(Some(&mut task)).unwrap();
     assert!(unseeded.findings.is_empty() && unseeded.replay.starts_with("cannot be replayed"));
+}
+
+#[test]
+fn a_recording_from_a_grid_of_another_size_is_named_and_left_alone() {
+    for kind in [Demonstrator::Good, Demonstrator::Noisy] {
+        let mut grid = Gridworld::open(8).unwrap();
+        let script = grid.demonstrator(kind);
+        let recording = play(&mut grid, script, 5);
+        for size in [9, 12] {
+            let mut other = Gridworld::open(size).unwrap();
+            let inspection = recording.clone().inspect(Some(&mut other)).unwrap();
+            assert_eq!(codes(&inspection)[0], Code::WrongDynamics);
+            assert!(inspection.findings[0].message.contains("another task"));
+            assert!(inspection.demonstrations == recording);
+        }
+    }
+}
+
+#[test]
+fn rows_with_fewer_digits_than_the_rest_still_follow() {
+    let short = bare_rows(&drives(), false, |value| format!("{value:.4e}"));
+    let long = bare_rows(&drives(), false, exactly);
+    let text = [&short[..200], &long[200..]].concat().concat();
+    let inspection = open(text, "", Some(&mut MountainCar::new())).unwrap();
+    assert_eq!(codes(&inspection), [Code::UnmarkedEpisodes]);
+}
+
+#[test]
+fn flags_that_come_a_row_late_are_overruled() {
+    let (all, mut task) = (drives(), MountainCar::new());
+    let late = all.episodes().flat_map(|episode| (0..episode.steps(2)).map(|step| step == 0));
+    let rows = bare_rows(&all, false, exactly).into_iter().zip(late).enumerate();
+    let rows = rows.map(|(at, (row, late))| format!("{},{row}", late && at > 0));
+    let text = format!("timeout,x,v,action\n{}", String::from_iter(rows));
+    let inspection = open(text, "", Some(&mut task)).unwrap();
+    assert_eq!(codes(&inspection), [Code::SplitEpisodes, Code::UnmarkedEpisodes]);
+    let lengths = |all: &Demonstrations| Vec::from_iter(all.episodes().map(|it| it.steps(2)));
+    assert_eq!(lengths(&inspection.demonstrations), lengths(&all));
+}
+
+#[test]
+fn a_replay_numbers_words_whatever_they_say() {
+    for late in [false, true] {
+        let numbers = format!("x,v,action\n{}", bare_rows(&drives(), late, exactly).concat());
+        let words =
+            numbers.replace(",0\n", ",z\n").replace(",1\n", ",none\n").replace(",2\n", ",a\n");
+        let [numbers, words] =
+            [numbers, words].map(|text| open(text, "", Some(&mut MountainCar::new())).unwrap());
+        assert!(words.findings[0].message.contains("a is 2, none is 1, z is 0"));
+        assert!(words.demonstrations == numbers.demonstrations);
+    }
+}
+
+#[test]
+fn a_recording_that_cannot_fit_is_refused_after_its_first_episodes() {
+    let mut steps = 0;
+    let mut idle = Policy(|_: &[f64], _: &mut Rng| {
+        steps += 1;
+        1
+    });
+    let mut runner = Runner::new(MountainCar::new(), 0);
+    assert_says(record(&mut runner, &mut idle, 1_000_000), "record fewer");
+    assert!(steps < 50_000);
 }

@@ -46,6 +46,10 @@ fn headers_of_pandas_numpy_and_r_are_understood() {
         "\"x\" \"v\"\n\"1\" 0.5 1.5\n\"2\" 2.5 3.5\n",
         "     x     v\n0  0.5   1.5\n1  2.5   3.5\n",
         "A title\r\n0.5,1.5\r\n2.5,3.5\r\n",
+        ",,x,v\n0,0,0.5,1.5\n0,1,2.5,3.5\n",
+        "\"x\" \"v\"\n\"123\" 0.5 1.5\n\"7\" 2.5 3.5\n",
+        "obs\n\"[np.float32(0.5), np.float32(1.5)]\"\n\"array([2.5, 3.5], dtype=float32)\"\n",
+        "obs\n\"(tensor([0.5, 1.5]), {})\"\n\"c(2.5, 3.5)\"\n",
         "obs\n\"[0.5, 1.5]\"\n[2.5 3.5]\n",
     ] {
         assert_eq!(read(text).episodes().next().unwrap().states, [0.5, 1.5, 2.5, 3.5], "{text}");
@@ -93,7 +97,8 @@ fn what_is_no_table_is_named_for_what_it_is() {
     assert_refused(&CSV[..CSV.rfind("ue").unwrap()], "line 5: the file is cut off");
     assert_refused("version https://git-lfs.github.com/spec/v1\noid sha256:87\n", "LFS pointer");
     assert_refused(b"\x80\x04\x95\x05", "np.savez(");
-    assert_refused(b"\x1f\x8b\x08", "gzip");
+    assert_refused(b"BZh91AY", "bzip2");
+    assert_refused("% iris\n@RELATION r\n@attribute x real\n@data\n1\n", "ARFF");
     assert_refused("1,".repeat(20_000), "more than 16384 columns");
 }
 

@@ -13,34 +13,36 @@ from gymnasium.vector import VectorEnv
 from demoshape import _features, _native, _tasks
 from demoshape._dynamics import Env
 from demoshape._features import Features, Function
+from demoshape._frames import DataFrame, FrameFile
 from demoshape._native import Demonstrations, Inspection
 from demoshape._settings import encode, whole
 from demoshape._tasks import TaskLike
 from demoshape._warnings import warn
 
 PathLike = str | os.PathLike[str]
-DemosLike = Demonstrations | PathLike | Sequence[Demonstrations | PathLike]
+Source = Demonstrations | PathLike | DataFrame
+DemosLike = Source | Sequence[Source]
 
 
 def inspect(
-    source: Demonstrations | PathLike,
+    source: Source,
     task: TaskLike | None = None,
     *,
     actions: PathLike | None = None,
     columns: str | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Inspection:
-    """Reads a file or folder, checks it against `task`, and repairs what a replay proves wrong.
+    """Reads a file, folder or DataFrame, checks it against `task`, and repairs what it can.
 
     `actions` is a second file that holds the actions. `columns` says what the columns mean where
     their names do not, as in "state=x,v,action=key". `settings` are a built-in task's options.
     """
     resolved = None if task is None else _tasks.resolve(task, encode(settings))
-    return _native.inspect(_source(source), resolved, actions, columns)
+    return _native.inspect(_source(source), resolved, actions, columns, resets=True)
 
 
 def load(
-    path: PathLike,
+    path: PathLike | DataFrame,
     task: TaskLike | None = None,
     *,
     actions: PathLike | None = None,
@@ -57,7 +59,7 @@ def load(
             seen = Features(features, env)
             return _load_features(path, env, seen, seen.to_keep, actions, columns)
     resolved = None if task is None else _tasks.resolve(task, encode(settings))
-    demos = _load(path, resolved, actions, columns)
+    demos = _load(path, resolved, actions, columns, resets=True)
     return demos if features is None else demos._with_states(partial(_features.rows, features))
 
 
@@ -103,8 +105,11 @@ def _load_features(
 def _source(source: object) -> Demonstrations | PathLike:
     if isinstance(source, Demonstrations | str | os.PathLike):
         return source
+    if isinstance(source, DataFrame):
+        return FrameFile(source)
     raise TypeError(
-        f"demonstrations must be a Demonstrations or a path, not a {type(source).__name__}\n"
+        "demonstrations must be a Demonstrations, a path or a DataFrame, "
+        f"not a {type(source).__name__}\n"
         "help: make one with demoshape.load, demoshape.record or Demonstrations.from_arrays"
     )
 
@@ -114,9 +119,10 @@ def _load(
     task: _native.Task | None,
     actions: PathLike | None = None,
     columns: str | None = None,
+    resets: bool = False,
 ) -> Demonstrations:
-    demos, findings = _native.load(_source(source), task, actions, columns)
-    place = "" if isinstance(source, Demonstrations) else f"{source}: "
+    demos, findings = _native.load(_source(source), task, actions, columns, resets)
+    place = f"{source}: " if isinstance(source, str | os.PathLike) else ""
     for finding in findings:
         repaired = " (repaired)" if finding["repaired"] else ""
         warn(f"{place}{finding['code']}{repaired}: {finding['message']}")

@@ -21,10 +21,18 @@ def read_settings(path: _Path) -> dict[str, Any]: ...
 def flatten(observation: Any) -> _Floats: ...
 def sorted_keys(parts: dict[Any, Any]) -> list[Any]: ...
 def inspect(
-    source: Demonstrations | _Path, task: Task | None, actions: _Path | None, columns: str | None
+    source: Demonstrations | _Path,
+    task: Task | None,
+    actions: _Path | None,
+    columns: str | None,
+    resets: bool = False,
 ) -> Inspection: ...
 def load(
-    source: Demonstrations | _Path, task: Task | None, actions: _Path | None, columns: str | None
+    source: Demonstrations | _Path,
+    task: Task | None,
+    actions: _Path | None,
+    columns: str | None,
+    resets: bool = False,
 ) -> tuple[Demonstrations, list[dict[str, Any]]]: ...
 def audit(
     task: Task, bonus: Callable[[Any, int, Any, bool], float], gamma: float

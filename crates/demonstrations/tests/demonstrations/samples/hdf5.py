@@ -24,3 +24,19 @@ with h5py.File(folder / "d4rl.hdf5", "w") as file:
     file["actions"] = np.array([2, 0, 1, 1], ">f4")
     file["terminals"] = [False, True, False, False]
     file["timeouts"] = [False, False, False, True]
+
+rows = np.arange(40)
+steps = {
+    "obs": np.column_stack([rows // 4 + 0.5, np.ones(40)]),
+    "act": rows % 3,
+    "terminated": rows == 24,
+}
+with h5py.File(folder / "lzf.hdf5", "w", userblock_size=512, libver="latest") as file:
+    for name, values in steps.items():
+        file.create_dataset(name, data=values, compression="lzf")
+
+with h5py.File(folder / "tianshou.hdf5", "w", libver="latest") as file:
+    file.attrs["_size"] = 40
+    file["last_index"] = [6]
+    for name, values in steps.items():
+        file[f"_meta/{name}"] = np.roll(values, 7, axis=0)

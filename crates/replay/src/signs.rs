@@ -1,9 +1,9 @@
 //! What the numbers alone suggest, where a replay cannot tell.
 
-use demoshape_core::{Spec, Status};
+use demoshape_core::demonstrations::Invalid;
+use demoshape_core::{Demonstrations, Episode, Spec, Status};
 
-use super::{Code, Finding};
-use crate::{Demonstrations, Episode, Result};
+use crate::finding::{Code, Finding};
 
 /// How many steps are looked at.
 const SAMPLE: usize = 20_000;
@@ -16,7 +16,7 @@ fn links(demonstrations: &Demonstrations) -> Vec<(&[f64], &[f64])> {
 }
 
 /// Whether each state is about as far from the next as from any other, in every dimension.
-pub(super) fn looks_shuffled(demonstrations: &Demonstrations) -> bool {
+pub(crate) fn looks_shuffled(demonstrations: &Demonstrations) -> bool {
     let links = links(demonstrations);
     let count = links.len() as f64;
     // The mean square step, over twice the variance: 1 if the order is random, near 0 on a path.
@@ -34,72 +34,81 @@ pub(super) fn looks_shuffled(demonstrations: &Demonstrations) -> bool {
 
 /// Whether a rough path is suspect. Among whole numbers, which may be ids, a true episode can be
 /// as rough as a shuffle, so it is suspect only if nothing else speaks for it.
-pub(super) fn could_be_pairs(demonstrations: &Demonstrations, spec: Option<&Spec>) -> bool {
+pub(crate) fn could_be_pairs(demonstrations: &Demonstrations, spec: Option<&Spec>) -> bool {
     demonstrations.states().iter().take(SAMPLE).any(|value| value.fract() != 0.0)
         || demonstrations.episodes().map(|episode| episode.end).eq([None])
             && spec.is_none_or(|spec| demonstrations.steps() > spec.horizon())
 }
 
 /// Whether the states stand in sorted order, as in a table of a policy.
-pub(super) fn looks_sorted(demonstrations: &Demonstrations) -> bool {
+pub(crate) fn looks_sorted(demonstrations: &Demonstrations) -> bool {
     let links = links(demonstrations);
     links.len() >= 10 && demonstrations.episodes().len() == 1 && links.iter().all(|(a, b)| a <= b)
 }
 
 /// Each state with its action, as an episode of its own.
-pub(super) fn as_pairs(demonstrations: &Demonstrations) -> Result<Demonstrations> {
+pub(crate) fn as_pairs(demonstrations: &Demonstrations) -> Result<Demonstrations, Invalid> {
     let width = demonstrations.state_dim();
-    Ok(demonstrations.with_episodes(demonstrations.episodes().flat_map(|episode| {
+    demonstrations.with_episodes(demonstrations.episodes().flat_map(|episode| {
         let paid = episode.rewards.map(<[_]>::len);
         let steps = episode.action_count().or(paid).unwrap_or(0);
         (0..episode.states.len() / width).map(move |row| {
             let pair = episode.part(row..row + 1, row.min(steps)..steps.min(row + 1), width);
             Episode { end: None, seed: None, ..pair }
         })
-    }))?)
+    }))
 }
 
-/// Reports a lone episode that is longer than the task allows, or that leaps back to its start.
-pub(super) fn unmarked_episodes(
-    demonstrations: &Demonstrations,
-    spec: Option<&Spec>,
-) -> Option<Finding> {
-    if demonstrations.episodes().len() > 1 {
-        return None;
-    }
-    let links = links(demonstrations);
+/// Reports an episode that may be several: it is longer than the task allows, it leaps back to
+/// its start, or nothing at all shows where it ends.
+pub(crate) fn unmarked_episodes(all: &Demonstrations, spec: Option<&Spec>) -> Option<Finding> {
+    let (width, links) = (all.state_dim(), links(all));
     let first = links.first()?.0;
-    let scales: Vec<_> = (0..first.len())
-        .map(|at| {
-            let mut steps: Vec<_> =
-                links.iter().map(|(from, to)| (to[at] - from[at]).abs()).collect();
-            let usual = *steps.select_nth_unstable_by(links.len() * 9 / 10, f64::total_cmp).1;
-            let reach = links.iter().map(|(_, to)| (to[at] - first[at]).abs()).fold(0.0, f64::max);
-            (usual, reach)
-        })
-        .collect();
-    let leaps_back = |(from, to): &&(&[f64], &[f64])| {
-        let mut scales = scales.iter().enumerate();
-        scales
-            .clone()
-            .any(|(at, &(usual, _))| usual > 0.0 && (to[at] - from[at]).abs() > 8.0 * usual)
-            && scales.all(|(at, (_, reach))| (to[at] - first[at]).abs() <= 0.4 * reach)
+    let scales = Vec::from_iter((0..width).map(|at| {
+        let mut steps = Vec::from_iter(links.iter().map(|(from, to)| (to[at] - from[at]).abs()));
+        let usual = *steps.select_nth_unstable_by(links.len() * 9 / 10, f64::total_cmp).1;
+        let reach = links.iter().map(|(_, to)| (to[at] - first[at]).abs()).fold(0.0, f64::max);
+        (usual, reach)
+    }));
+    let is_alone = all.episodes().len() == 1;
+    let is_whole = links.iter().all(|(_, to)| to.iter().all(|value| value.fract() == 0.0));
+    let leaps_back = |pair: &[f64]| {
+        let (from, to) = pair.split_at(width);
+        let leaps =
+            |&at: &usize| scales[at].0 > 0.0 && (to[at] - from[at]).abs() > 8.0 * scales[at].0;
+        // Where a file has marks, one value that leaps is more likely a bounce or a fall.
+        (0..width).filter(leaps).count() >= if is_alone { 1 } else { 2 }
+            && (0..width).all(|at| (to[at] - first[at]).abs() <= 0.4 * scales[at].1)
     };
-    let steps = demonstrations.steps();
-    let sign = match spec.filter(|spec| steps > spec.horizon() + 1) {
-        Some(spec) => format!("has {steps} steps, and {} allows {}", spec.name(), spec.horizon()),
-        None => {
-            let row = links.iter().position(|link| leaps_back(&link))?;
-            format!("leaps back near its first state at step {}", row + 1)
+    let mut left = SAMPLE;
+    let sign = all.episodes().enumerate().find_map(|(index, episode)| {
+        let steps = episode.steps(width);
+        let mut pairs = episode.states.windows(2 * width).step_by(width).take(left);
+        left = left.saturating_sub(steps);
+        if let Some(spec) = spec.filter(|spec| is_alone && steps > spec.horizon() + 1) {
+            Some(format!(
+                "the only one has {steps} steps, and {} allows {}",
+                spec.name(),
+                spec.horizon()
+            ))
+        } else if let Some(row) = pairs.position(leaps_back).filter(|_| is_alone || !is_whole) {
+            Some(format!("episode {index} leaps back near the first state at step {}", row + 1))
+        } else {
+            let is_unclear = is_alone && is_whole && episode.end.is_none() && steps >= 10;
+            is_unclear
+                .then(|| format!("nothing shows an end, so all {steps} steps are read as one"))
         }
-    };
-    let message = format!("this may be several episodes with no marks: the only one {sign}");
+    })?;
+    let message = format!(
+        "some episodes may have no marks: {sign}. \
+         Add a column `episode` or `done`, or name one with --columns"
+    );
     Some(Finding::noted(Code::UnmarkedEpisodes, message))
 }
 
 /// Reports episodes that are marked terminal at the task's limit or, with no task, at a round
 /// length that none exceeds.
-pub(super) fn time_limits(demonstrations: &Demonstrations, spec: Option<&Spec>) -> Option<Finding> {
+pub(crate) fn time_limits(demonstrations: &Demonstrations, spec: Option<&Spec>) -> Option<Finding> {
     let steps = |episode: &Episode<'_>| episode.steps(demonstrations.state_dim());
     let longest = demonstrations.episodes().map(|episode| steps(&episode)).max()?;
     let limit = spec.map_or(longest, Spec::horizon);

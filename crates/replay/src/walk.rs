@@ -2,29 +2,81 @@
 
 use std::ops::Range;
 
-use demoshape_core::Spec;
+use demoshape_core::demonstrations::{Flat, Invalid};
+use demoshape_core::{Demonstrations, Episode, Spec};
 
-use super::dynamics::{Dynamics, Link};
-use super::tally::Tally;
-use crate::{Demonstrations, Episode};
+use crate::dynamics::{Dynamics, Link};
+use crate::tally::Tally;
 
 /// Replays `demonstrations` as they are or, if `shifted`, with each action moved up a row.
-pub(super) fn walk<'a>(
+pub(crate) fn walk<'a>(
     demonstrations: &'a Demonstrations,
     dynamics: &Dynamics<'_>,
     spec: &Spec,
     shifted: bool,
 ) -> Tally<'a> {
-    let mut tally = Tally::default();
+    let mut tally = Tally { shifted, ..Tally::default() };
     for (index, episode) in demonstrations.episodes().enumerate() {
         let episode = if shifted { realigned(episode, spec.state_dim()) } else { episode };
         Walk { episode, index, dynamics, spec, shifted }.run(&mut tally);
     }
+    // Time runs out wherever it finds the player. Endings that share a state are another goal.
+    let width = spec.state_dim();
+    let at_one_goal = |[a, b]: &[Episode<'_>; 2]| {
+        a.states.rchunks(width).next() == b.states.rchunks(width).next()
+            && a.steps(width) < spec.horizon()
+    };
+    let endings = &tally.false_terminals;
+    let starts_elsewhere = || {
+        let mut firsts = demonstrations.episodes().map(|episode| &episode.states[..width]);
+        demonstrations.is_ordered() && !firsts.any(|state| dynamics.may_be_first(state))
+    };
+    if endings.len() > 1 && endings.array_windows().all(at_one_goal) {
+        tally.foreign = Some("no episode ends where these all do");
+    } else if tally.misses + endings.len() + tally.foreign_rewards > 0 && starts_elsewhere() {
+        tally.foreign = Some("no episode begins where these do");
+    }
     tally
 }
 
+/// The demonstrations without the marks that the task steps right across, if there are any: the
+/// end of a file, or a flag that came a row late.
+pub(crate) fn rejoin(
+    all: &Demonstrations,
+    dynamics: &Dynamics<'_>,
+    spec: &Spec,
+) -> Result<Option<Demonstrations>, Invalid> {
+    let width = spec.state_dim();
+    let mut began = false;
+    let runs_on = |(before, after): (Episode<'_>, Episode<'_>)| {
+        let (rows, next) = (before.states.len() / width, &after.states[..width]);
+        let state = &before.states[(rows - 1) * width..];
+        let action = before.actions.and_then(|actions| actions.last().copied());
+        let kinds = |it: Episode<'_>| (it.action_count().is_some(), it.rewards.is_some());
+        let lacks_final = before.action_count().or(before.rewards.map(<[_]>::len)) == Some(rows);
+        let begins = dynamics.model.can_start(&before.states[..width]);
+        began |= begins;
+        began &= lacks_final
+            && kinds(before) == kinds(after)
+            && !(begins && rows == spec.horizon())
+            && !dynamics.model.can_start(next)
+            && dynamics.replay(Link { state, action, next: Some(next), reward: None }).follows();
+        began
+    };
+    let joins = Vec::from_iter(all.episodes().zip(all.episodes().skip(1)).map(runs_on));
+    if !all.is_ordered() || !joins.contains(&true) {
+        return Ok(None);
+    }
+    let mut flat = Flat::new(width);
+    for (episode, &joins) in all.episodes().zip([false].iter().chain(&joins)) {
+        let seed = flat.marks.pop_if(|_| joins).map_or(episode.seed, |mark| mark.seed);
+        flat.push(Episode { seed, ..episode })?;
+    }
+    Ok(Some(flat.try_into()?))
+}
+
 /// Whether the actions fit far better when each is taken as the one that led to its row.
-pub(super) fn looks_shifted(demonstrations: &Demonstrations, dynamics: &Dynamics<'_>) -> bool {
+pub(crate) fn looks_shifted(demonstrations: &Demonstrations, dynamics: &Dynamics<'_>) -> bool {
     const SAMPLE: usize = 20_000;
     /// A step that cannot happen counts as this likely, so that one slip does not decide.
     const SLIP: f64 = 1e-6;
@@ -157,8 +209,12 @@ impl<'a> Walk<'a, '_> {
         let length = row - start + usize::from(!self.shifted);
         let timed_out = (self.spec.horizon()..=self.spec.horizon() + 1).contains(&length);
         // If another action leads there, it is the action that is wrong.
-        let jumped =
-            || row > start && !self.dynamics.replay(Link { action: None, ..link }).follows();
+        let jumped = || {
+            row > start
+                && link.next != Some(link.state)
+                && !self.dynamics.replay(Link { action: None, ..link }).follows()
+                && self.dynamics.may_be_first(self.state(row + 1))
+        };
         self.begins(row + 1) && (timed_out || ended() || jumped())
     }
 

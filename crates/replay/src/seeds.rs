@@ -1,14 +1,13 @@
 //! Replaying from each episode's seed, for a task whose states do not fix what follows.
 
-use demoshape_core::{Environment, Rng, Status};
+use demoshape_core::{Demonstrations, Environment, Rng, Status};
 
-use super::dynamics::{is_near, same_reward};
-use super::rounding::rounding;
-use super::tally::Tally;
-use crate::Demonstrations;
+use crate::dynamics::{is_near, same_reward};
+use crate::rounding::rounding;
+use crate::tally::Tally;
 
 /// Replays the episodes that have actions, and a seed that gives their first state.
-pub(super) fn rerun<'a>(
+pub(crate) fn rerun<'a>(
     demonstrations: &'a Demonstrations,
     task: &mut dyn Environment,
 ) -> Tally<'a> {

@@ -25,8 +25,16 @@ pub enum Code {
     UnorderedPairs,
     /// The steps are the task's, but the rewards are not.
     ForeignRewards,
-    /// The actions are not one whole number each.
+    /// The task's actions are whole numbers, but the recording's are not.
     ContinuousActions,
+    /// Marks stand in the middle of episodes.
+    SplitEpisodes,
+    /// The states lie where the task's do not, as if scaled or in other columns.
+    ForeignStates,
+    /// Columns that may matter are left out.
+    UnusedColumns,
+    /// Words stand for the actions, or one-hot vectors for the states.
+    Renumbered,
 }
 
 impl fmt::Display for Code {
@@ -47,20 +55,30 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn noted(code: Code, message: impl Into<String>) -> Self {
+    /// Something that is still wrong.
+    pub fn noted(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), repaired: false }
     }
 
-    pub(crate) fn repaired(code: Code, message: impl Into<String>) -> Self {
+    /// Something that was put right.
+    pub fn repaired(code: Code, message: impl Into<String>) -> Self {
         Self { repaired: true, ..Self::noted(code, message) }
     }
 
-    pub(crate) fn shifted() -> Self {
+    /// That the actions were moved back a row.
+    pub fn shifted() -> Self {
         let message = "each action stood beside the state after it, and now has the state before";
         Self::repaired(Code::ShiftedActions, message)
     }
 
-    pub(crate) fn rows_after_end(rows: usize) -> Option<Self> {
+    /// That so many episodes were given a start, unless none were.
+    pub fn parted(episodes: usize) -> Option<Self> {
+        let message = format!("{episodes} of the episodes began with no mark, and now stand apart");
+        (episodes > 0).then(|| Self::repaired(Code::UnmarkedEpisodes, message))
+    }
+
+    /// That so many rows were dropped, unless none were.
+    pub fn rows_after_end(rows: usize) -> Option<Self> {
         let message = format!("{rows} of the rows came after an episode's end, and are left out");
         (rows > 0).then(|| Self::repaired(Code::RowsAfterEnd, message))
     }

@@ -6,7 +6,7 @@ use demoshape_core::{Kind, Spec};
 const SAMPLE: usize = 1000;
 
 /// For each dimension, how far a value may be from the true one. `states` lie row after row.
-pub(super) fn rounding(spec: &Spec, states: &[f64]) -> Vec<f64> {
+pub(crate) fn rounding(spec: &Spec, states: &[f64]) -> Vec<f64> {
     let stride = (states.len() / spec.state_dim() / SAMPLE).max(1) * spec.state_dim();
     let of = |at: usize| {
         let values = states.iter().skip(at).step_by(stride).copied();
@@ -30,6 +30,20 @@ pub(super) fn rounding(spec: &Spec, states: &[f64]) -> Vec<f64> {
     dimensions
         .map(|(at, dimension)| if dimension.kind == Kind::Real { of(at) } else { 0.0 })
         .collect()
+}
+
+/// How far each value of one state may be from the true one, by the digits of that state alone.
+pub(crate) fn own_rounding(state: &[f64]) -> Vec<f64> {
+    let written =
+        Vec::from_iter(state.iter().map(|&value| value.is_normal().then(|| decimal(value))));
+    let digits = written.iter().flatten().map(|(digits, _)| *digits).max().unwrap_or(0);
+    let finest = written.iter().flatten().map(|(digits, power)| power - digits + 1).min();
+    let error = |own: &Option<(i32, i32)>| {
+        let place = finest.max(own.map(|(_, power)| power - digits + 1));
+        // Values such as −0.5 and 0 are round by nature.
+        place.filter(|_| digits >= 3).map_or(0.0, |place| 0.5 * 10f64.powi(place))
+    };
+    written.iter().map(error).collect()
 }
 
 /// The number of digits in the shortest way to write `value`, and its power of ten.

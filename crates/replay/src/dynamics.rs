@@ -2,36 +2,41 @@
 
 use demoshape_core::{Model, Outcome, Spec};
 
-use super::rounding::rounding;
+use crate::rounding::{own_rounding, rounding};
 
 /// One recorded step, as far as it is known.
 #[derive(Clone, Copy)]
-pub(crate) struct Link<'a> {
-    pub(crate) state: &'a [f64],
-    pub(crate) action: Option<usize>,
-    pub(crate) next: Option<&'a [f64]>,
-    pub(crate) reward: Option<f64>,
+pub struct Link<'a> {
+    /// Where it began.
+    pub state: &'a [f64],
+    /// What was done.
+    pub action: Option<usize>,
+    /// Where it led.
+    pub next: Option<&'a [f64]>,
+    /// What it paid.
+    pub reward: Option<f64>,
 }
 
 /// What the task says of a step.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Verdict {
+pub struct Verdict {
     /// How likely the next state is, under the likeliest action if that is unknown.
-    pub(crate) probability: f64,
-    pub(super) can_end: bool,
-    pub(super) can_go_on: bool,
+    pub probability: f64,
+    pub(crate) can_end: bool,
+    pub(crate) can_go_on: bool,
     /// Whether it can bring the recorded reward.
-    pub(super) reward_fits: bool,
+    pub(crate) reward_fits: bool,
     /// The most that the task itself pays for it.
-    pub(super) reward: f64,
+    pub(crate) reward: f64,
 }
 
 impl Verdict {
-    pub(super) fn follows(self) -> bool {
+    /// Whether the task can take the step.
+    pub fn follows(self) -> bool {
         self.probability > 0.0
     }
 
-    pub(super) fn must_end(self) -> bool {
+    pub(crate) fn must_end(self) -> bool {
         self.can_end && !self.can_go_on
     }
 
@@ -45,12 +50,13 @@ impl Verdict {
 }
 
 /// Whether a recorded reward is the task's, written with three digits or more.
-pub(super) fn same_reward(recorded: f64, paid: f64) -> bool {
+pub(crate) fn same_reward(recorded: f64, paid: f64) -> bool {
     (recorded - paid).abs() <= 5e-3 * paid.abs() + 1e-6
 }
 
-pub(crate) struct Dynamics<'a> {
-    pub(super) model: &'a dyn Model,
+/// A task's model, with the tolerance that one recording's digits need.
+pub struct Dynamics<'a> {
+    pub(crate) model: &'a dyn Model,
     actions: usize,
     /// How far each value of a recorded state may be from the true one.
     rounding: Vec<f64>,
@@ -60,22 +66,54 @@ pub(crate) struct Dynamics<'a> {
 
 impl<'a> Dynamics<'a> {
     /// The dynamics for a recording with these `states`.
-    pub(crate) fn new(model: &'a dyn Model, spec: &Spec, states: &[f64]) -> Self {
-        let rounding = rounding(spec, states);
-        let tolerance = rounding.iter().map(|error| 2.0 * error).collect();
-        Self { model, actions: spec.actions(), rounding, tolerance }
+    pub fn new(model: &'a dyn Model, spec: &Spec, states: &[f64]) -> Self {
+        Self::with(model, spec.actions(), rounding(spec, states))
     }
 
-    pub(crate) fn replay(&self, link: Link<'_>) -> Verdict {
+    fn with(model: &'a dyn Model, actions: usize, rounding: Vec<f64>) -> Self {
+        let tolerance = rounding.iter().map(|error| 2.0 * error).collect();
+        Self { model, actions, rounding, tolerance }
+    }
+
+    /// Whether a recording can begin in `state`, if it leaves out the very first. Only a task that
+    /// lists its first states can deny that.
+    pub(crate) fn may_be_first(&self, state: &[f64]) -> bool {
+        let leads_there = |(_, start): &(f64, Vec<f64>)| {
+            self.replay(Link { state: start, action: None, next: Some(state), reward: None })
+                .follows()
+        };
+        self.model.can_start(state)
+            || self.model.starts().is_none_or(|all| all.iter().any(leads_there))
+    }
+
+    /// What the task says of a step.
+    pub fn replay(&self, link: Link<'_>) -> Verdict {
         self.judge(link, false)
     }
 
     /// The verdict with all that rounding leaves open, to be asked before anything is changed.
-    pub(super) fn replay_warily(&self, link: Link<'_>) -> Verdict {
+    pub(crate) fn replay_warily(&self, link: Link<'_>) -> Verdict {
         self.judge(link, true)
     }
 
+    /// Some rows may have been written with fewer digits than the rest.
     fn judge(&self, link: Link<'_>, wary: bool) -> Verdict {
+        let verdict = self.judge_as_rounded(link, wary);
+        if verdict.follows() || self.rounding.iter().all(|&error| error == 0.0) {
+            return verdict;
+        }
+        let mut rounding = self.rounding.clone();
+        for own in [link.state].into_iter().chain(link.next).map(own_rounding) {
+            let errors = rounding.iter_mut().zip(own).filter(|(error, _)| **error > 0.0);
+            errors.for_each(|(error, own)| *error = own.max(*error));
+        }
+        if rounding == self.rounding {
+            return verdict;
+        }
+        Self::with(self.model, self.actions, rounding).judge_as_rounded(link, wary)
+    }
+
+    fn judge_as_rounded(&self, link: Link<'_>, wary: bool) -> Verdict {
         let actions = link.action.map_or(0..self.actions, |action| action..action + 1);
         let is_exact = self.rounding.iter().all(|&error| error == 0.0);
         let mut verdict = Verdict::default();
@@ -139,6 +177,6 @@ impl<'a> Dynamics<'a> {
     }
 }
 
-pub(super) fn is_near(a: &[f64], b: &[f64], tolerance: &[f64]) -> bool {
+pub(crate) fn is_near(a: &[f64], b: &[f64], tolerance: &[f64]) -> bool {
     a.iter().zip(b).zip(tolerance).all(|((a, b), tolerance)| (a - b).abs() <= *tolerance)
 }

@@ -1,6 +1,6 @@
 //! What the usual names of columns mean.
 
-use std::fmt;
+use std::fmt::{self, Display};
 
 use serde::Serialize;
 
@@ -33,7 +33,7 @@ pub(crate) enum Role {
 
 /// Each role, its name in `--columns`, and the names that mean it in a file, in lower case and
 /// with nothing between their words. A final `s` may be added to any.
-pub(super) const ROLES: [(Role, &str, &str); 14] = [
+pub(crate) const ROLES: [(Role, &str, &str); 14] = [
     (Role::State, "state", "s ob obs observation state feature"),
     (Role::Next, "next", "sprime sp"),
     (
@@ -47,7 +47,7 @@ pub(super) const ROLES: [(Role, &str, &str); 14] = [
         Role::Episode,
         "episode",
         "episode ep eps traj trajectory rollout trial run game demo demonstration session \
-         participant subject player user",
+         participant subject player user env worker",
     ),
     (Role::Step, "step", "step timestep t time frame tick transition transitionnumber"),
     (Role::Start, "start", "episodestart start isfirst first isstart newepisode reset"),
@@ -57,7 +57,7 @@ pub(super) const ROLES: [(Role, &str, &str); 14] = [
         "truncated",
         "truncated truncation trunc timeout istruncated timelimittruncated",
     ),
-    (Role::Done, "done", "d done isdone islast gameover episodedone end episodeend"),
+    (Role::Done, "done", "d done isdone islast gameover episodedone end episodeend ended finished"),
     (Role::Lengths, "lengths", "length len episodelength eplen eplength trajlength trajlen"),
     (Role::Offsets, "offsets", "indice offset episodeoffset episodeboundarie"),
     (Role::Seed, "seed", "seed episodeseed"),
@@ -66,7 +66,7 @@ pub(super) const ROLES: [(Role, &str, &str); 14] = [
         "ignore",
         "index idx id unnamed timestamp date datetime elapsed second sec ms clock return ret score \
          value logp logprob prob probability probabilitie logit discount advantage weight note \
-         comment name total cumulative success mask env task",
+         comment name total cumulative success mask task",
     ),
 ];
 
@@ -81,7 +81,7 @@ impl Role {
     }
 }
 
-impl fmt::Display for Role {
+impl Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(ROLES[*self as usize].1)
     }
@@ -98,7 +98,7 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     runs.map(|run| String::from_iter(run).to_lowercase()).collect()
 }
 
-pub(super) fn is_number(word: &str) -> bool {
+pub(crate) fn is_number(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -109,12 +109,15 @@ fn look_up(name: &str) -> Option<Role> {
 }
 
 /// Words that turn a state into the state that follows.
-pub(super) fn means_next(word: &str) -> bool {
+pub(crate) fn means_next(word: &str) -> bool {
     ["next", "new", "prime", "after", "tp"].contains(&word)
 }
 
 /// What a column of this name usually holds.
 pub(crate) fn role_of(name: &str) -> Option<Role> {
+    if is_index(name) {
+        return Some(Role::Ignore);
+    }
     let words = words(name);
     let mut words = &words[..];
     // Words that only say whose data it is, and the path to a list of records.
@@ -137,7 +140,11 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
         Some(role) => return Some(role),
         None => {}
     }
-    if words.iter().any(|word| means_next(word)) {
+    // In `obs.next_piece`, it is the piece that is next, and not the observation.
+    let is_key = name.to_lowercase().contains(&format!("{first}."))
+        && look_up(first) == Some(Role::State)
+        && !rest.iter().all(|word| means_next(word) || is_number(word));
+    if !is_key && words.iter().any(|word| means_next(word)) {
         let others: Vec<_> = words.iter().filter(|word| !means_next(word)).cloned().collect();
         return match role_of(&others.join("_")) {
             None | Some(Role::State) => Some(Role::Next),
@@ -147,10 +154,10 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
     }
     let counts = ["id", "idx", "index", "number", "num", "no", "nr", "count", "name"];
     match (look_up(first), look_up(last)) {
-        (Some(Role::State), _) if first.len() > 1 || numbered || rest == ["t"] => Some(Role::State),
-        (Some(Role::Action), _) if numbered && first.len() > 1 || rest == ["t"] => {
-            Some(Role::Action)
+        (Some(Role::State), _) if first.len() > 1 || is_key || numbered || rest == ["t"] => {
+            Some(Role::State)
         }
+        (Some(Role::Action), _) if numbered || rest == ["t"] => Some(Role::Action),
         (Some(Role::Action), _) if name.contains('.') => Some(Role::Action),
         (Some(Role::Reward), _) if rest == ["t"] => Some(Role::Reward),
         (Some(role @ (Role::Episode | Role::Step)), _)
@@ -172,6 +179,41 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
 }
 
 /// Whether a name says nothing: a column's number, or what NumPy calls an array with no name.
-pub(super) fn is_nameless(name: &str) -> bool {
+pub(crate) fn is_nameless(name: &str) -> bool {
     is_number(name.strip_prefix("arr_").unwrap_or(name))
+}
+
+/// Whether a name is one that pandas gives to the numbers of its rows.
+pub(crate) fn is_index(name: &str) -> bool {
+    let mut words = words(name);
+    words.retain(|word| !is_number(word));
+    ["index", "level", "indexlevel", "unnamed"].contains(&&*words.concat())
+        && !name.eq_ignore_ascii_case("level")
+}
+
+/// Whether a key holds what libraries store beside the data: it can be large, or pickled.
+pub(crate) fn is_aside(key: &str) -> bool {
+    let first = key.split('/').next().unwrap_or_default();
+    ["info", "infos", "metadata"].iter().any(|aside| first.eq_ignore_ascii_case(aside))
+}
+
+/// A key that sorts names with the numbers in them by value. Files of an episode each, and the
+/// parts of a state in an HDF5 group, are read in this order.
+pub fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| match run.iter().position(|&digit| digit != b'0') {
+        Some(first) if run[0].is_ascii_digit() => (run.len() - first, run[first..].to_vec()),
+        Some(_) => (usize::MAX, run.to_vec()),
+        None => (0, Vec::new()),
+    })
+    .collect()
+}
+
+/// Names for a message: all, or the first few and the last.
+pub(crate) fn list(names: impl IntoIterator<Item = impl Display>) -> String {
+    let mut names: Vec<_> = names.into_iter().map(|name| name.to_string()).collect();
+    if names.len() > 16 {
+        names.splice(14..names.len() - 1, ["...".into()]);
+    }
+    names.join(", ")
 }

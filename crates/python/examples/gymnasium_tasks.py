@@ -1,9 +1,9 @@
 """Do five noisy demonstrations help on Gymnasium's own tasks? Every setting is a default.
 
-    python gymnasium_tasks.py [--seeds N] [--seed S] [--workers N] [TASK ...]
+    python gymnasium_tasks.py [--seeds N] [--seed S] [--workers N] [--ppo] [TASK ...]
 
 Each demonstrator is a script that takes a random action some of the time. LunarLander-v3 needs
-Box2D, and runs only when it is named.
+Box2D, and runs only when it is named. With --ppo, the learner is Stable-Baselines3's PPO.
 """
 
 import argparse
@@ -87,19 +87,32 @@ def demonstrate(task: str, seed: int = 0) -> demoshape.Demonstrations:
     return demoshape.record(task, noisy, episodes=5, seed=5 * seed)
 
 
+def ppo(env: gymnasium.Env[Any, Any], seed: int) -> Any:
+    """One setting for all tasks, on normalised observations and rewards."""
+    import torch
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+
+    torch.set_num_threads(1)
+    envs = VecNormalize(DummyVecEnv([lambda: env]))
+    return PPO("MlpPolicy", envs, n_steps=500, batch_size=100, learning_rate=1e-3, seed=seed)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=list(TRIALS)[:5])
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0, help="also fixes the demonstrations")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--ppo", action="store_true")
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.workers) as executor:
         for task in arguments.tasks:
             result = demoshape.compare(
                 task,
                 demonstrate(task, arguments.seed),
-                methods=["guided", "plain"],
+                learner=ppo if arguments.ppo else None,
+                methods=["shaped" if arguments.ppo else "guided", "plain"],
                 seeds=arguments.seeds,
                 seed=arguments.seed,
                 steps=TRIALS[task].steps,

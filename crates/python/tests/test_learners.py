@@ -3,7 +3,6 @@
 import runpy
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -105,7 +104,7 @@ def test_the_example_runs_briefly_and_continuous_actions_are_imitated(monkeypatc
         return compare(*arguments, **{**options, "seeds": 1, "steps": 200})
 
     monkeypatch.setattr(demoshape, "compare", briefly)
-    names = runpy.run_path(Path(__file__).parents[1] / "examples" / "stable_baselines.py")
+    names = runpy.run_module("stable_baselines")
     returns = {run["method"]: run["final_return"] for run in names["result"].runs}
     assert list(returns) == ["shaped", "plain", "imitation"]
     assert returns["imitation"] > returns["plain"]

@@ -53,18 +53,6 @@ pub trait Learner: Agent + Send + 'static {
         runner.run(self, score, tally, steps, episodes);
     }
 
-    /// [`Runner::run`], compiled for its own type. It may choose its code once for all the steps.
-    fn train(
-        &mut self,
-        runner: &mut Runner<Box<dyn Environment>>,
-        score: Score,
-        tally: &mut Tally,
-        steps: u64,
-        episodes: u64,
-    ) {
-        runner.run(self, score, tally, steps, episodes);
-    }
-
     /// It as a whole agent, whose training loop is compiled for its own type.
     fn alone(self: Box<Self>) -> Box<dyn Trainee> {
         Box::new(Alone { learner: self })

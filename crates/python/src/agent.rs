@@ -12,10 +12,10 @@ use pyo3::prelude::*;
 
 use crate::error::{experiment_error, invalid};
 use crate::experiment::Experiment;
-use crate::observation;
 use crate::task::Task;
 use crate::threads::released;
 use crate::watch::Watch;
+use crate::{json, observation};
 
 #[pyclass(frozen, module = "demoshape._native")]
 pub(crate) struct Agent {
@@ -95,10 +95,25 @@ impl Agent {
         self.lock().save(path, overwrite).map_err(experiment_error)
     }
 
-    /// Its method, steps and episodes, and what the method chose for itself.
-    fn facts(&self) -> (&str, u64, u64, Option<String>) {
+    /// Its method, learner, steps and episodes, and what the method chose for itself.
+    fn facts(&self) -> (&str, &str, u64, u64, Option<String>) {
         let agent = self.lock();
-        (agent.method().name(), agent.steps(), agent.episodes(), agent.note())
+        (agent.method().name(), agent.learner(), agent.steps(), agent.episodes(), agent.note())
+    }
+
+    /// The networks that its values are the sum of, and what the environment calls action 0.
+    fn terms<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, i64)> {
+        let (terms, method, learner) = {
+            let agent = self.lock();
+            (agent.terms(), agent.method(), agent.learner())
+        };
+        let terms = terms.ok_or_else(|| {
+            invalid!(
+                "{method} on the {learner} is not made of networks\n\
+                 help: train guided or plain with settings={{\"learner.kind\": \"network\"}}"
+            )
+        })?;
+        Ok((json::to_python(py, &terms)?, self.first_action))
     }
 
     /// The name of the function that made its states, if one did.

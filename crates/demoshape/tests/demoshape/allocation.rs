@@ -22,15 +22,14 @@ fn allocating(settings: &str) -> Vec<String> {
 
 #[test]
 fn a_warm_training_step_allocates_nothing_on_a_table_or_on_tiles() {
-    for task in ["task = 'gridworld'\ndemo.episodes = 1", "task = 'mountaincar'\ndemo.episodes = 1"]
-    {
+    for (task, kind) in [("gridworld", "table"), ("mountaincar", "tiles")] {
         // A memory that is full before the count begins, and one that fills during it.
         for replay in [
             "replay = 0",
             "replay = 2\nreplay_capacity = 100",
             "replay = 2\nreplay_capacity = 8000",
         ] {
-            let settings = format!("{task}\n[learner]\n{replay}");
+            let settings = format!("task = '{task}'\ndemo.episodes = 1\n[learner]\nkind = '{kind}'\n{replay}");
             assert_eq!(allocating(&settings), [""; 0], "{settings}");
         }
     }

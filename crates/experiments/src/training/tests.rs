@@ -46,7 +46,7 @@ fn an_agent_of_your_own_task_acts_from_its_bytes_alone() {
     let bytes = trained(MethodName::Plain, Budget::Steps(500)).to_bytes().unwrap();
     let mut agent = TrainedAgent::from_bytes(&bytes).unwrap();
     assert_eq!([0, 1, 2, 3].map(|cell| agent.act(&[cell as f64], cell, &mut Rng::new(0))), [1; 4]);
-    assert!(agent.task().err().unwrap().to_string().contains("corridor, which is not a built-in"));
+    assert!(agent.task().err().unwrap().to_string().contains("corridor, which has no name"));
 }
 
 #[test]
@@ -80,12 +80,12 @@ fn acting_between_two_stretches_of_training_does_not_change_its_course() {
 fn an_agent_that_diverges_is_never_saved() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.agent");
-    for prize in [1e300, f64::NAN] {
+    for (prize, cause) in [(1e300, "diverged by step"), (f64::NAN, "not a finite number")] {
         let mut agent = trained(MethodName::Plain, Budget::Steps(1));
         let (task, monitor) = (corridor(prize), Monitor::default());
         let ended = agent.train_and_save(&task, Budget::Steps(500), &monitor, &path, false);
-        assert!(matches!(ended, Err(Error::Diverged { .. })));
-        assert!(matches!(agent.save(&path, false), Err(Error::Diverged { .. })));
+        assert!(ended.unwrap_err().to_string().contains(cause));
+        assert!(agent.save(&path, false).unwrap_err().to_string().contains(cause));
         assert!(agent.to_bytes().is_err() && !path.exists());
     }
 }

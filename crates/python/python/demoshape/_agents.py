@@ -1,7 +1,7 @@
 """Training one agent, and using it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 import numpy as np
@@ -13,17 +13,20 @@ from demoshape._features import Floats, Function, rows
 from demoshape._settings import encode, whole
 from demoshape._tasks import Source, TaskLike
 
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
 
 class Agent:
     """A trained agent. It holds no environment, acts greedily, and can be pickled.
 
-    It has the name of its `method`, the `steps` and `episodes` that it was trained for, and a
-    `note` of what the method chose for itself.
+    It has the names of its `method` and `learner`, the `steps` and `episodes` that it was trained
+    for, and a `note` of what the method chose for itself.
     """
 
     def __init__(self, native: _native.Agent, features: Function | None = None) -> None:
         self._native, self._features = native, features
-        self.method, self.steps, self.episodes, self.note = native.facts()
+        self.method, self.learner, self.steps, self.episodes, self.note = native.facts()
 
     def predict(self, observation: Any, time: int | None = None) -> Any:
         """The best action, or an array of them for a batch.
@@ -54,7 +57,7 @@ class Agent:
         resolved, steps = self._task(task, horizon, settings), whole("steps", steps, 1)
         with bar(progress, self.steps + steps, "step") as report:
             self._native = self._native.learn(resolved, steps, report)
-        self.method, self.steps, self.episodes, self.note = self._native.facts()
+        *_, self.steps, self.episodes, self.note = self._native.facts()
         return self
 
     def evaluate(
@@ -73,6 +76,15 @@ class Agent:
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Writes an `.agent` file, whole or not at all."""
         self._native.save(path, overwrite)
+
+    def to_onnx(self) -> "ModelProto":
+        """A network agent as a model from `states` to `actions` and `values`, for `onnx.save`.
+
+        `states` are rows of float32: flattened observations, or their `features`.
+        """
+        from demoshape import _onnx
+
+        return _onnx.model(*self._native.terms())
 
     @staticmethod
     def load(path: PathLike, *, features: Function | None = None) -> "Agent":

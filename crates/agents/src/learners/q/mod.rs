@@ -361,6 +361,7 @@ impl<F: Features + 'static> Learner for QLearner<F> {
     }
 
     fn check(&self) -> Result<(), Fault> {
+        (!self.weights.is_full()).ok_or(Fault::Full { what: "its weights" })?;
         (!self.diverged).ok_or(Fault::Diverged)
     }
 

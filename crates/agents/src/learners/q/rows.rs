@@ -7,7 +7,7 @@ pub(super) enum Rows {
 }
 
 /// No feature's row is here, so that zeroed memory reads as "no row".
-const UNUSED: u32 = 0;
+pub(super) const UNUSED: u32 = 0;
 
 impl Rows {
     pub(super) fn new(dense: Option<usize>) -> Self {

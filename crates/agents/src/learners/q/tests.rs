@@ -1,8 +1,8 @@
-use demoshape_core::{Environment, Runner};
+use demoshape_core::{Dimension, Environment, Runner};
 use demoshape_environments::Acrobot;
 use fearless_simd::{Level, Simd};
 
-use crate::{Learner, Prior, QLearner, Settings, Tiles};
+use crate::{Fault, Learner, Prior, QLearner, Settings, Table, Tiles};
 
 #[test]
 fn every_simd_level_learns_the_same_numbers() {
@@ -26,4 +26,20 @@ fn every_simd_level_learns_the_same_numbers() {
     for (level, lambda) in levels.into_iter().flat_map(|level| [(level, 0.0), (level, 0.9)]) {
         assert!(train(level, lambda) == train(Level::fallback(), lambda), "{level:?}");
     }
+}
+
+#[test]
+fn a_table_stops_growing_at_the_limit_and_says_so() {
+    let table = Table::new(&[Dimension::integer("id", 0, 1 << 30)]).unwrap();
+    let settings = Settings { lambda: 0.0, ..Settings::default() };
+    let mut learner = QLearner::new(table, 1024, settings, Prior::None).unwrap();
+    let states = (1..140_000).take_while(|&id| {
+        learner.values(&[f64::from(id)]);
+        learner.check().is_ok()
+    });
+    assert_eq!(states.count() + 2, (1_usize << 30).div_ceil(8 * 1024 + 32));
+    let before = learner.weights.rows.features();
+    learner.values(&[1e9]);
+    assert_eq!(learner.weights.rows.features(), before);
+    assert_eq!(learner.check(), Err(Fault::Full { what: "its weights" }));
 }

@@ -8,7 +8,8 @@
 use super::Settings;
 use super::lanes::{Lanes, WIDTH, add_scaled, largest};
 use super::mode::Mode;
-use super::rows::Rows;
+use super::rows::{Rows, UNUSED};
+use crate::error::MEMORY_LIMIT;
 
 /// Traces are settled when they have decayed by this factor, and dropped at its square.
 const SETTLE_AT: f64 = 1.0 / 65_536.0;
@@ -78,12 +79,21 @@ impl Weights {
         self.trace_decay > 0.0
     }
 
-    /// Gives `feature` a row, and returns it with its weights for the caller to fill.
+    /// Whether it has reached the limit, at 32 bytes for finding a row.
+    pub(super) fn is_full(&self) -> bool {
+        let bytes = size_of_val(&self.cells[..]) + 32 * (self.cells.len() / self.stride);
+        bytes as u128 >= MEMORY_LIMIT
+    }
+
+    /// Gives `feature` a row, and returns it with its weights for the caller to fill. Once it is
+    /// full, all new features share a spare row.
     pub(super) fn add_row(&mut self, feature: u64) -> (u32, &mut [f64]) {
-        let start = self.cells.len();
-        let row = u32::try_from(start).expect("the weights take under 128 GB");
-        self.rows.insert(feature, row);
-        self.cells.resize(start + self.stride, [0.0; WIDTH]);
+        let row = if self.is_full() { UNUSED } else { self.cells.len() as u32 };
+        let start = row as usize;
+        if row != UNUSED {
+            self.rows.insert(feature, row);
+            self.cells.resize(start + self.stride, [0.0; WIDTH]);
+        }
         let (weights, padding) =
             self.cells[start..][..self.groups].as_flattened_mut().split_at_mut(self.actions);
         padding.fill(f64::NEG_INFINITY);

@@ -21,7 +21,7 @@ pub struct Comparison {
 pub struct Summary {
     /// The task's name.
     pub task: String,
-    /// The name of the learner that the methods share.
+    /// The name of the learner that the methods share, or "your own" beside a subject.
     pub learner: String,
     /// The mean return that counts as solving it.
     pub target: Option<f64>,
@@ -94,7 +94,10 @@ impl Comparison {
         let (demonstrator_return, demonstrations_cut) = demonstrated(experiment);
         let summary = Summary {
             task: experiment.task().spec().name().into(),
-            learner: experiment.learners().name().into(),
+            learner: match experiment.methods().any(|it| experiment.is_subject(it)) {
+                true => "your own".into(),
+                false => experiment.learners().name().into(),
+            },
             target,
             optimum: experiment.optimum(),
             demonstrator_return,

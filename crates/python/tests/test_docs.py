@@ -29,7 +29,10 @@ def budget(monkeypatch, tmp_path):
         call = getattr(demoshape, name)
         monkeypatch.setattr(demoshape, name, lambda *given, **named: call(*given, **named | forced))
 
-    return lambda seeds, steps: [force("compare", seeds=seeds, steps=steps), force("train", steps=steps)]
+    return lambda seeds, steps: [
+        force("compare", seeds=seeds, steps=steps),
+        force("train", steps=steps),
+    ]
 
 
 @pytest.mark.parametrize("page", ["README.md", "crates/python/README.md"])

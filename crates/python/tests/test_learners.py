@@ -97,7 +97,7 @@ def test_a_stable_baselines_model_ends_as_one_unbroken_learn_leaves_it(make, bal
     assert (made[-1].policy.parameters_to_vector() == whole.policy.parameters_to_vector()).all()
 
 
-def test_the_example_runs_briefly_and_continuous_actions_are_imitated(monkeypatch):
+def test_the_example_runs_briefly(monkeypatch):
     compare = demoshape.compare
 
     def briefly(*arguments, **options):
@@ -107,7 +107,21 @@ def test_the_example_runs_briefly_and_continuous_actions_are_imitated(monkeypatc
     names = runpy.run_module("stable_baselines")
     returns = {run["method"]: run["final_return"] for run in names["result"].runs}
     assert list(returns) == ["shaped", "plain", "imitation"]
-    assert returns["imitation"] > returns["plain"]
+    assert names["result"].summary["learner"] == "your own"
+
+
+def test_continuous_actions_are_imitated_through_noise():
+    rng = np.random.default_rng(0)
+
+    def swing(seen):
+        cos, sin, spin = seen
+        meant = -9 * sin - 2 * spin if cos > 0.8 else spin * (15 - spin**2 / 2 - 15 * cos)
+        return np.clip(rng.normal([meant], 0.5), -2, 2)
+
+    demos = demoshape.record("Pendulum-v1", swing, episodes=10)
+    options = {"learner": lambda env, seed: PPO("MlpPolicy", env), "methods": ["imitation"]}
+    result = demoshape.compare("Pendulum-v1", demos, seeds=1, steps=1000, **options)
+    assert result.runs[0]["final_return"] > -400  # Random play gets about -1,200.
 
 
 class Idle(Table):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import gymnasium
 from gymnasium import spaces
 from gymnasium.vector import VectorEnv
 
@@ -38,7 +39,7 @@ def inspect(
     their names do not, as in "state=x,v,action=key". `settings` are a built-in task's options.
     """
     resolved = None if task is None else _tasks.resolve(task, encode(settings))
-    return _native.inspect(_source(source), resolved, actions, columns, resets=True)
+    return _native.inspect(_source(source), resolved, actions, columns, _may_reset(task))
 
 
 def load(
@@ -59,17 +60,29 @@ def load(
             seen = Features(features, env)
             return _load_features(path, env, seen, seen.to_keep, actions, columns)
     resolved = None if task is None else _tasks.resolve(task, encode(settings))
-    demos = _load(path, resolved, actions, columns, resets=True)
+    demos = _load(path, resolved, actions, columns, _may_reset(task))
     return demos if features is None else demos._with_states(partial(_features.rows, features))
 
 
+def _may_reset(task: TaskLike | None) -> bool:
+    """A user's own instance may be in the middle of an episode."""
+    return not isinstance(task, gymnasium.Env)
+
+
 def checked(
-    demos: DemosLike, task: _native.Task | Env | VectorEnv, features: Features | None = None
+    demos: DemosLike,
+    task: _native.Task | Env | VectorEnv,
+    features: Features | None = None,
+    *,
+    resets: bool = False,
 ) -> Demonstrations:
-    """`demos`, read if need be, checked against `task` and repaired."""
+    """`demos`, read if need be, checked against `task` and repaired.
+
+    With `resets`, they are also held against the states that the task begins in.
+    """
     sources = demos if isinstance(demos, list | tuple) else [demos]
     if isinstance(task, _native.Task):
-        parts = [_load(it, task) for it in sources]
+        parts = [_load(it, task, resets=resets) for it in sources]
     elif features:
         parts = [_load_features(it, task, features, features.of) for it in sources]
     else:

@@ -89,7 +89,9 @@ def prepare(
             _tasks.refuse_shared(env, source.make)
             if all(key != "target" for key, _ in settings):
                 settings = encode({"target": _tasks.target(env, resolved)}) + settings
-        held = None if demos is None else checked(demos, env if seen else resolved, seen)
+        held = (
+            None if demos is None else checked(demos, env if seen else resolved, seen, resets=True)
+        )
         is_stated = horizon is not None or _dynamics.horizon(env) is not None
         if held and not is_stated and held.steps > held.episodes * resolved.horizon:
             warn(f"episodes are cut at {resolved.horizon} steps, but these are longer: set horizon")

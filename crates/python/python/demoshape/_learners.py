@@ -20,8 +20,8 @@ from demoshape._wrappers import ShapeReward
 Make = Callable[[Env, int], Any]
 Policy = Callable[[Any], Any]
 
-# The recorded actions that continuous imitation averages, and the most that it chooses among.
-_NEIGHBOURS, _MOST_PAIRS = 5, 20_000
+# The recorded actions that continuous imitation fits, the most that it chooses among, and its ridge.
+_NEIGHBOURS, _MOST_PAIRS, _RIDGE = 10, 20_000, 0.01
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ def _greedy_baseline(model: Any) -> Policy:
 
 
 def _imitation(demos: Demonstrations, space: gymnasium.Space[Any]) -> Policy:
-    """The mean action of the nearest recorded states, or for whole numbers that of the nearest."""
+    """A linear fit to the nearest recorded states, or for whole numbers the nearest one's action."""
     shown = [episode for episode in demos.to_episodes() if episode["actions"] is not None]
     states = np.concatenate([it["states"][: len(it["actions"])] for it in shown])
     actions = np.concatenate([it["actions"] for it in shown]).reshape(len(states), -1)
@@ -204,10 +204,14 @@ def _imitation(demos: Demonstrations, space: gymnasium.Space[Any]) -> Policy:
     states, actions = states[::stride] / spread, actions[::stride]
     is_real = space.dtype is not None and space.dtype.kind == "f"
     count = min(_NEIGHBOURS if is_real else 1, len(states))
+    bounds = np.array([axis[2:] for axis in _spaces.axes(space)]).T
 
     def act(observation: Any) -> Any:
-        distances = np.square(states - _native.flatten(observation) / spread).sum(axis=1)
-        nearest = np.argpartition(distances, count - 1)[:count]
-        return _spaces.unflatten(space, actions[nearest].mean(axis=0))
+        offsets = states - _native.flatten(observation) / spread
+        nearest = np.argpartition(np.square(offsets).sum(axis=1), count - 1)[:count]
+        centre = offsets[nearest].mean(axis=0)
+        x = offsets[nearest] - centre
+        shares = 1 / count - np.linalg.solve(x @ x.T + _RIDGE * np.eye(count), x @ centre)
+        return _spaces.unflatten(space, np.clip(shares @ actions[nearest], *bounds))
 
     return act

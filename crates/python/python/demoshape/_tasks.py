@@ -117,7 +117,7 @@ def resolve(task: TaskLike, settings: Settings) -> _native.Task:
     if is_builtin(task):
         return _native.Task.builtin([*settings, ("task.name", str(task))])
     with opened(task, settings) as env:
-        return describe(env)
+        return describe(env, maker(task))
 
 
 def refuse_changes(task: TaskLike, horizon: int | None, features: Function | None) -> None:

@@ -1,4 +1,4 @@
-"""Learning through the command line, as users run it, beside Numba loops."""
+"""Learning through the command line, as users run it, beside Numba, JAX and Stable-Baselines3."""
 
 import resource
 import subprocess
@@ -10,17 +10,20 @@ from pathlib import Path
 from tabulate import tabulate
 
 import loops
+import updates
 
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = 3
 
 # The loops' own settings.
 GRID = "gridworld " + " ".join(
-    f"--set=learner.{it}" for it in ["alpha=0.1", "lambda=0", "epsilon=0.1", "initial=0"]
+    f"--set=learner.{it}" for it in ["alpha=0.1", "alpha_decay=0", "lambda=0", "epsilon=0.1", "initial=0"]
 )
 POLE = "cartpole --set=demo.by=good --set=demo.episodes=20 " + " ".join(
     f"--set=learner.{it}" for it in ["alpha=0.1", "lambda=0.9", "epsilon=0.05", "tiles=10"]
 )
+NETWORK = "acrobot --set=learner.hidden=64 --set=learner.batch=64 --set=learner.replay=1"
+TABLE = "platformer --set=learner.kind=table"
 
 
 def processor_time() -> float:
@@ -43,7 +46,7 @@ def ours(task: str, method: str, steps: int) -> float:
     return steps / seconds(arguments, processor_time)
 
 
-def numba(loop: Callable[[int], int], steps: int) -> float:
+def peer(loop: Callable[[int], object], steps: int) -> float:
     """Steps a second, with compilation left out."""
     loop(1)
     times = timeit.repeat(lambda: loop(steps), timer=time.process_time, number=1, repeat=RUNS)
@@ -53,23 +56,24 @@ def numba(loop: Callable[[int], int], steps: int) -> float:
 def report() -> None:
     subprocess.run(["cargo", "build", "--release", "--bin=demoshape"], cwd=ROOT, check=True)
     long = 10_000_000
-    grid, pole = numba(loops.gridworld, 2 * long), numba(loops.cartpole, long // 5)
+    grid, pole = peer(loops.gridworld, 2 * long), peer(loops.cartpole, long // 5)
     tiles, replay = ours(POLE, "plain", long), ours("paper-gridworld", "plain", long // 5)
+    network = ours(NETWORK, "plain", 200_000)
     rows = [
+        ("the network", network, "JAX's bare update", peer(updates.jitted(), 20_000)),
+        ("the network", network, "Stable-Baselines3's", peer(updates.stable_baselines(), 2_000)),
+        ("the network, guided", ours(NETWORK, "guided", 200_000), "our plain", network),
         ("table, 20 x 20", ours(GRID, "plain", 5 * long), "Numba", grid),
         ("Cart Pole, 16 tilings", tiles, "Numba", pole),
         ("the same, guided", ours(POLE, "guided", long), "our plain", tiles),
         ("the same, similarity", ours(POLE, "similarity", long), "our plain", tiles),
         ("d-shape, 20 replays", ours("paper-gridworld", "d-shape", long // 5), "our plain", replay),
-        *(
-            (f"platformer, {it}", ours("platformer", it, long // 2), "Numba Cart Pole", pole)
-            for it in ["plain", "guided", "similarity"]
-        ),
+        ("platformer, table", ours(TABLE, "plain", long // 2), "Numba Cart Pole", pole),
     ]
-    table = [(name, own / 1e6, peer, rate / 1e6, own / rate) for name, own, peer, rate in rows]
-    headers = ["millions of steps a second", "demoshape", "beside", "its rate", "ratio"]
-    print(tabulate(table, headers, tablefmt="pipe", floatfmt=".2f"))
+    table = [(name, own / 1e3, other, rate / 1e3, own / rate) for name, own, other, rate in rows]
+    headers = ["thousands of steps a second", "demoshape", "beside", "its rate", "ratio"]
+    print(tabulate(table, headers, tablefmt="pipe", floatfmt=("", ",.0f", "", ",.1f", ".2f")))
 
-    arguments = "cartpole --methods=guided,plain --steps=1000000 --seeds=8 --threads="
+    arguments = "cartpole --methods=guided,plain --steps=20000 --seeds=8 --threads="
     one, two = (seconds(arguments + threads, time.perf_counter) for threads in "12")
     print(f"\nTwo threads are {one / two:.2f} times as fast as one.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import learning
 import lookups
+import race
 
 
 def main() -> None:
@@ -15,6 +16,7 @@ def main() -> None:
     tables: dict[str, Callable[[], None]] = {
         "lookups": lambda: lookups.report(arguments.csv),
         "learning": learning.report,
+        "race": lambda: race.report(learning.ROOT / "docs/figures/race.svg"),
     }
     parser.add_argument("--only", choices=tables, help="print this table alone")
     arguments = parser.parse_args()

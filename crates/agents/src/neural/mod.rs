@@ -3,6 +3,7 @@
 //! A batch lies along the lanes of the vectors: a row is one unit, and a column one example. So
 //! nothing is ever summed across lanes.
 
+mod classifier;
 mod export;
 mod inputs;
 mod matrix;
@@ -11,6 +12,7 @@ mod perceptron;
 mod tests;
 mod training;
 
+pub(crate) use classifier::Classifier;
 pub use export::{Input, Term};
 pub(crate) use inputs::{FAR, Inputs, Spread};
 pub(crate) use matrix::Matrix;

@@ -1,6 +1,6 @@
 use demoshape_agents::{Factory, Greedy, Guide, Method, NetworkSettings, Part, Trainee};
 use demoshape_core::{
-    Agent, Demonstrations, Environment, Episode, Policy, Rng, Runner, Score, Status,
+    Agent, Demonstrations, Dimension, Environment, Episode, Policy, Rng, Runner, Score, Status,
 };
 use demoshape_environments::{CartPole, Demonstrator, Gridworld};
 
@@ -130,4 +130,31 @@ fn of_many_episodes_it_keeps_the_best() {
     assert!(
         agent.note().unwrap().starts_with("learned from 10000 recorded steps in 20 of the 2020")
     );
+}
+
+#[test]
+fn an_id_says_nothing_of_other_ids_and_a_number_does() {
+    let states: Vec<f64> = (0..=40).map(|time| f64::from(time % 4)).collect();
+    let walk = Episode { states: &states, actions: Some(&[1; 40]), ..Episode::default() };
+    let shown = Demonstrations::from_episodes(1, [walk]).unwrap();
+    let is_advised = |dimensions: &[Dimension], state: f64| {
+        let spec = spec(dimensions, 2);
+        let guide = Guide::new(&spec, &shown).unwrap();
+        let mut agent = guide.agent(&spec, &Factory::table(settings()), 0).unwrap();
+        agent.values(&[state], 0).unwrap()[1] > 0.0
+    };
+    let ids = [Dimension::label("id", 10)];
+    assert!(is_advised(&ids, 3.0) && !is_advised(&ids, 4.0) && is_advised(&line(), 4.0));
+}
+
+#[test]
+fn a_move_between_ids_is_explained_only_by_the_very_same_move() {
+    let (spec, rng) = (spec(&[Dimension::label("id", 10)], 2), &mut Rng::new(0));
+    let walk = Episode { states: &[0.0, 1.0, 2.0], ..Episode::default() };
+    let guide = Guide::new(&spec, &Demonstrations::from_episodes(1, [walk]).unwrap()).unwrap();
+    let learners = Factory::table(settings());
+    let mut agent = guide.without(Part::Advice).agent(&spec, &learners, 0).unwrap();
+    agent.act(&[0.0], 0, rng);
+    (0..800).for_each(|_| agent.observe(&step(0, 1, 4.0, Status::Terminated), rng));
+    assert_eq!(agent.values(&[1.0], 0).unwrap(), [0.0, 0.0]);
 }

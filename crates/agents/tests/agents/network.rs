@@ -138,3 +138,24 @@ fn settings_past_the_memory_limit_are_refused() {
     let refused = Network::new(&Corridor::new(0.0, 1.0, 1.0).spec, settings, Prior::None, 0);
     assert!(refused.err().unwrap().to_string().contains("lower learner.replay_capacity"));
 }
+
+#[test]
+fn one_step_that_it_starts_with_is_not_drowned_by_its_own() {
+    let corridor = Corridor::new(0.0, 1.0, 1.0);
+    let (here, there) = (corridor.state(0.0, 0.0), corridor.state(3.0, 0.0));
+    let status = Status::Terminated;
+    let idle = Transition { state: &here, action: 0, reward: 0.0, next: &here, status, time: 0 };
+    let error_if_given_at = |given_at| {
+        let settings = NetworkSettings { batch: 4, ..small() };
+        let (mut network, rng) = (corridor.trained(settings, Prior::None, 0), &mut Rng::new(0));
+        for step in 0..400 {
+            if step == given_at {
+                network.remember(&Transition { state: &there, reward: 5.0, ..idle });
+            }
+            network.observe(&idle, rng);
+        }
+        (network.values(&there)[0] - 5.0).abs()
+    };
+    let [first, later] = [0, 1].map(error_if_given_at);
+    assert!(first < 0.5 && later > 2.0, "{first} and {later}");
+}

@@ -29,7 +29,8 @@ fn a_warm_training_step_allocates_nothing_on_a_table_or_on_tiles() {
             "replay = 2\nreplay_capacity = 100",
             "replay = 2\nreplay_capacity = 8000",
         ] {
-            let settings = format!("task = '{task}'\ndemo.episodes = 1\n[learner]\nkind = '{kind}'\n{replay}");
+            let settings =
+                format!("task = '{task}'\ndemo.episodes = 1\n[learner]\nkind = '{kind}'\n{replay}");
             assert_eq!(allocating(&settings), [""; 0], "{settings}");
         }
     }

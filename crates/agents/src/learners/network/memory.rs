@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use demoshape_core::{Rng, Status, Transition};
 
 use crate::{Error, Snapshot};
@@ -38,6 +40,10 @@ pub(super) struct Stretch {
 impl Memory {
     pub(super) fn new(width: usize, capacity: usize) -> Self {
         Self { rows: Vec::new(), steps: Vec::new(), width, capacity, newest: 0, is_open: false }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.steps.len()
     }
 
     #[inline]
@@ -81,11 +87,17 @@ impl Memory {
         complete(row);
     }
 
-    /// Up to `most` steps from a random one of the newest `1 / part` of the entries.
+    /// Up to `most` steps from a random entry of these `ages`.
     #[inline]
-    pub(super) fn sample(&self, part: usize, most: usize, gamma: f64, rng: &mut Rng) -> Stretch {
+    pub(super) fn sample(
+        &self,
+        ages: Range<usize>,
+        most: usize,
+        gamma: f64,
+        rng: &mut Rng,
+    ) -> Stretch {
         let (from, action) = loop {
-            let from = self.aged(rng.below((self.steps.len() / part).max(2)));
+            let from = self.aged(ages.start + rng.below(ages.len()));
             if let Some(step) = self.steps[from] {
                 break (from, step.action);
             }

@@ -51,6 +51,8 @@ pub struct Network {
     batch: Batch,
     single: Pass,
     values: Vec<f64>,
+    /// The entries that it was given before its first step.
+    given: u64,
     /// Its own steps.
     seen: u64,
     updates: u64,
@@ -95,6 +97,7 @@ impl Network {
             single: online.pass(1),
             online,
             values: vec![0.0; actions],
+            given: 0,
             seen: 0,
             updates: 0,
             held: (0, 0),
@@ -166,6 +169,9 @@ impl Agent for Network {
     }
 
     fn observe(&mut self, transition: &Transition<'_>, rng: &mut Rng) {
+        if self.seen == 0 {
+            self.given = self.memory.len() as u64;
+        }
         self.remember(transition);
         self.seen += 1;
         if self.seen < WARM_UP || self.fault.is_some() {
@@ -206,7 +212,7 @@ impl Learner for Network {
 
     fn snapshot(&self) -> Snapshot {
         let counts = Snapshot::default()
-            .with("counts", [self.seen, self.updates])
+            .with("counts", [self.given, self.seen, self.updates])
             .with("scale", [self.scale]);
         let snapshot = self.inputs.save(self.memory.save(counts), "inputs");
         let snapshot = self.online.save(self.training.save(&self.online, snapshot), "online");
@@ -214,10 +220,11 @@ impl Learner for Network {
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        [self.seen, self.updates] = snapshot.array("counts")?;
+        [self.given, self.seen, self.updates] = snapshot.array("counts")?;
         self.scale = snapshot.finite("scale", 1)?[0];
-        (self.seen.max(self.updates) < u64::MAX / 2).ok_or(Error::Snapshot)?;
         self.memory.load(snapshot, self.values.len())?;
+        let fits = self.given <= self.memory.len() as u64;
+        (fits && self.seen.max(self.updates) < u64::MAX / 2).ok_or(Error::Snapshot)?;
         self.inputs.load(snapshot, "inputs")?;
         self.training.load(&self.online, snapshot)?;
         self.online.load(snapshot, "online")?;

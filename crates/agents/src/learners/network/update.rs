@@ -17,9 +17,15 @@ const STEPS: usize = 3;
 /// the gaps between actions, which noise would hide, and keeps the best one's value.
 const GAP: f32 = 0.4;
 
+/// The fewest steps that the recording is replayed as.
+const LEAST_GIVEN: usize = 500;
+
 /// How fast the target's weights follow, and how fast all weights decay.
 const FOLLOWING: f32 = 0.02;
 const DECAY: f32 = 0.01;
+
+/// After this many updates the rate falls as 1 / √updates, so that a long run settles.
+const COOLING: f64 = 10_000.0;
 
 /// Room for one update.
 pub(super) struct Batch {
@@ -50,10 +56,22 @@ impl Network {
     pub(super) fn update(&mut self, rng: &mut Rng) {
         let (unit, actions) = (self.unit(), self.values.len());
         let Batch { stretches, from, to, values, targets } = &mut self.batch;
+        let (all, given) = (self.memory.len(), self.given as usize);
+        // A short recording counts as `LEAST_GIVEN` steps, or its own would drown it at once.
+        let repeated = match given {
+            2..LEAST_GIVEN if all < self.settings.replay_capacity => {
+                stretches.len() * (LEAST_GIVEN - given) / (LEAST_GIVEN + self.seen as usize)
+            }
+            _ => 0,
+        };
         for (at, stretch) in stretches.iter_mut().enumerate() {
-            // A quarter of the batch is from the newest eighth, where the policy now goes.
-            let part = if at % 4 == 3 { 8 } else { 1 };
-            *stretch = self.memory.sample(part, STEPS, self.settings.gamma, rng);
+            let ages = match at {
+                _ if at < repeated => all - given..all,
+                // A quarter of the batch is from the newest eighth, where the policy now goes.
+                _ if at % 4 == 3 => 0..(all / 8).max(2),
+                _ => 0..all,
+            };
+            *stretch = self.memory.sample(ages, STEPS, self.settings.gamma, rng);
         }
         let rows = |place: fn(&Stretch) -> usize| {
             let memory = &self.memory;
@@ -97,7 +115,8 @@ impl Network {
         if !total.is_finite() {
             self.fault = Some(Fault::Diverged);
         }
-        self.training.step(&mut self.online, from, self.settings.rate as f32, DECAY);
+        let rate = self.settings.rate / (self.updates as f64 / COOLING).max(1.0).sqrt();
+        self.training.step(&mut self.online, from, rate as f32, DECAY);
         self.updates += 1;
         self.target.follow(&self.online, FOLLOWING);
         self.average.follow(&self.online, (10.0 / self.updates as f32).clamp(0.001, 1.0));

@@ -1,6 +1,6 @@
 //! The actions and rewards that a recording lacks, from the agent's own steps.
 
-use demoshape_core::{Rng, Spec, Transition};
+use demoshape_core::{Kind, Rng, Spec, Transition};
 use nalgebra::DMatrix;
 use rustc_hash::FxHashMap;
 
@@ -72,6 +72,10 @@ impl Evidence {
                 .push((row[2 * size + 1] as usize, row[2 * size]));
         }
         let (least, most) = (y.row(size).min(), y.row(size).max());
+        // An id is no number, so only the very same move says what led to it.
+        let is_telling =
+            |&i: &usize| variances[i] > 0.0 && spec.dimensions()[i].kind != Kind::Label;
+        let telling: Vec<usize> = (0..size).filter(is_telling).collect();
         for chunk in open.chunks_mut(256) {
             let predicted = Vec::from_fn(actions, |a| {
                 &model * columns(chunk.iter().map(|it| terms(it.0, a)).collect())
@@ -79,11 +83,14 @@ impl Evidence {
             for (at, (state, next, step)) in chunk.iter_mut().enumerate() {
                 let same =
                     made.get(&bits(&[*state, *next].concat())).map_or(&[][..], Vec::as_slice);
+                if same.is_empty() && telling.is_empty() {
+                    continue;
+                }
                 let misfit = |a: usize| {
                     let error = |i: usize| {
                         (predicted[a][(i, at)] - (next[i] - state[i])).powi(2) / variances[i]
                     };
-                    let errors: f64 = (0..size).filter(|&i| variances[i] > 0.0).map(error).sum();
+                    let errors: f64 = telling.iter().copied().map(error).sum();
                     // A float that is not negative has the order of its bits.
                     (usize::MAX - same.iter().filter(|it| it.0 == a).count(), errors.to_bits())
                 };

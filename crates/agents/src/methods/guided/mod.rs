@@ -1,7 +1,6 @@
 //! `guided`: a recording is experience that the learner did not pay for, and advice that it may
 //! outgrow.
 
-mod advisor;
 mod inference;
 mod recording;
 mod trust;
@@ -12,10 +11,10 @@ use demoshape_core::{Agent, Demonstrations, Rng, Spec, Transition};
 use demoshape_potentials::Discount;
 
 use crate::learner::best_of;
+use crate::neural::Classifier;
 use crate::{Error, Factory, Fault, Learner, Method, Prior, Shaping, Snapshot, Term, Trainee};
-use advisor::Advisor;
 use inference::Evidence;
-use recording::Recording;
+use recording::{Recording, Step};
 use trust::{Role, Trust};
 
 /// What a recording lacks is inferred after the first of these own steps, and at each doubling up to
@@ -98,8 +97,8 @@ struct Guided {
     guide: Guide,
     spec: Spec,
     seed: u64,
-    /// None while the recording shows no pattern, and once it is outgrown.
-    advisor: Option<Advisor>,
+    /// Φ. None while the recording shows no pattern, and once it is outgrown.
+    advisor: Option<Classifier>,
     trust: Trust,
     /// What this episode tries, if it began with an advisor.
     role: Option<Role>,
@@ -118,7 +117,9 @@ impl Guided {
         let mut steps = recording.steps.clone();
         self.evidence.complete(recording, &mut steps, &self.spec);
         if self.guide.has(Part::Advice) && (due == 0 || !recording.has_actions()) {
-            self.advisor = Advisor::fit(recording, &steps, &self.spec, Rng::derive(self.seed, 0));
+            let shown = |step: &Step| Some((recording.state(step), step.action?, step.weight));
+            let examples: Vec<_> = steps.iter().filter_map(shown).collect();
+            self.advisor = Classifier::fit(&examples, &self.spec, Rng::derive(self.seed, 0));
         }
         let is_final = recording.is_complete() || !self.guide.has(Part::Inference) || due >= last;
         if (is_final || due >= sure) && !std::mem::replace(&mut self.is_remembered, true) {
@@ -140,11 +141,12 @@ impl Guided {
     /// Q + wΦ, with w a multiple of the weight that is trusted.
     fn advised(&mut self, state: &[f64], multiple: f64) -> &[f64] {
         let values = self.learner.values(state);
-        let Some(advisor) = &mut self.advisor else { return values };
+        let advisor = self.advisor.as_mut().filter(|_| self.guide.recording.speaks_of(state));
+        let Some(advisor) = advisor else { return values };
         let weight = multiple * self.trust.weight();
         self.values.clear();
         self.values
-            .extend(values.iter().zip(advisor.advise(state)).map(|(q, phi)| q + weight * phi));
+            .extend(values.iter().zip(advisor.chances(state)).map(|(q, phi)| q + weight * phi));
         &self.values
     }
 }
@@ -155,7 +157,7 @@ impl Agent for Guided {
             self.begin();
             self.role = self.advisor.is_some().then(|| self.trust.role());
         }
-        if self.advisor.is_none() {
+        if self.advisor.is_none() || !self.guide.recording.speaks_of(state) {
             return self.learner.act(state, time, rng);
         }
         self.trust.measure(self.learner.values(state));
@@ -198,7 +200,7 @@ impl Trainee for Guided {
     fn snapshot(&self) -> Snapshot {
         let stage = [self.due.map_or(u64::MAX, |due| due as u64), self.is_remembered.into()];
         let snapshot = self.trust.save(self.learner.snapshot()).with("guided.stage", stage);
-        Advisor::save(self.advisor.as_ref(), self.evidence.save(snapshot))
+        Classifier::save(self.advisor.as_ref(), self.evidence.save(snapshot))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
@@ -207,7 +209,7 @@ impl Trainee for Guided {
         self.is_remembered = is_remembered != 0;
         self.trust = Trust::load(snapshot)?;
         self.evidence = Evidence::load(snapshot, &self.spec)?;
-        self.advisor = Advisor::load(snapshot, &self.spec)?;
+        self.advisor = Classifier::load(snapshot, &self.spec)?;
         self.learner.restore(snapshot)
     }
 
@@ -231,6 +233,7 @@ impl Trainee for Guided {
 
     fn terms(&self) -> Option<Vec<Term>> {
         let advice = self.advisor.iter().flat_map(|advisor| advisor.terms(self.trust.weight()));
-        (self.due != Some(0)).then_some(self.learner.terms()?.into_iter().chain(advice).collect())
+        let is_whole = self.due != Some(0) && self.guide.recording.ids.is_none();
+        is_whole.then_some(self.learner.terms()?.into_iter().chain(advice).collect())
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use demoshape_core::{Demonstrations, Episode, Spec, Status, Transition};
+use demoshape_core::{Demonstrations, Episode, Kind, Spec, Status, Transition};
+use rustc_hash::FxHashSet;
 
 use crate::Error;
 
@@ -34,6 +35,8 @@ pub(super) struct Recording {
     pub(super) state_dim: usize,
     states: Vec<f64>,
     pub(super) steps: Vec<Step>,
+    /// Its states, if a state is only an id.
+    pub(super) ids: Option<FxHashSet<i64>>,
     /// The variance of their returns.
     pub(super) variance: f64,
     /// How many episodes are kept, and how many there were.
@@ -89,7 +92,9 @@ impl Recording {
             }));
         }
         (!steps.is_empty()).ok_or(Error::EmptyDemonstration)?;
-        Ok(Self { state_dim, states, steps, variance, episodes: [episodes.len(), all] })
+        let is_id = matches!(spec.dimensions(), [only] if only.kind == Kind::Label);
+        let ids = is_id.then(|| steps.iter().map(|step| states[step.row] as i64).collect());
+        Ok(Self { state_dim, states, steps, ids, variance, episodes: [episodes.len(), all] })
     }
 
     pub(super) fn state(&self, step: &Step) -> &[f64] {
@@ -98,6 +103,11 @@ impl Recording {
 
     pub(super) fn next(&self, step: &Step) -> Option<&[f64]> {
         step.has_next.then(|| &self.states[(step.row + 1) * self.state_dim..][..self.state_dim])
+    }
+
+    /// Numbers are like their neighbours, but one id says nothing of another.
+    pub(super) fn speaks_of(&self, state: &[f64]) -> bool {
+        self.ids.as_ref().is_none_or(|ids| ids.contains(&(state[0] as i64)))
     }
 
     pub(super) fn has_actions(&self) -> bool {

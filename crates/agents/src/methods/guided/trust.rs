@@ -6,7 +6,7 @@ use crate::{Error, Snapshot};
 
 /// The weight of advice, in typical leads of the learner's best action: at first, at most, and when
 /// it is dropped.
-const FIRST: f64 = 12.0;
+const FIRST: f64 = 8.0;
 const MOST: f64 = 60.0;
 const LEAST: f64 = 0.2;
 

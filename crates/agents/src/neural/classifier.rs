@@ -1,11 +1,10 @@
-//! A clone of the demonstrator that sees through random slips.
+//! Which action goes with a state, from examples of which some are random.
 
 use std::iter::once;
 
 use demoshape_core::{Rng, Spec};
 
-use super::recording::{Recording, Step};
-use crate::neural::{Inputs, Pass, Perceptron, Training};
+use super::{Inputs, Pass, Perceptron, Training};
 use crate::{Error, Snapshot, Term};
 
 /// Each member leaves out another part of the steps, on which it is tested.
@@ -22,41 +21,34 @@ const SLIPS: f32 = 0.3;
 /// The log-likelihood by which left-out actions must be predicted better than by chance.
 const EVIDENCE: f64 = 2.0;
 
-/// Φ(s, a): the chance that the demonstrator means a in s, as the mean of a few small networks.
-pub(super) struct Advisor {
+/// The chance that a is meant in s, as the mean of a few small networks.
+pub(crate) struct Classifier {
     inputs: Inputs,
     members: Vec<Perceptron>,
     single: Pass,
     chances: Vec<f32>,
-    advice: Vec<f64>,
+    mean: Vec<f64>,
 }
 
-/// A state, the action shown there, and the sum of the weights up to this one.
+/// A state, the action shown there, and its weight.
 type Example<'a> = (&'a [f64], usize, f64);
 
-impl Advisor {
+impl Classifier {
     fn new(spec: &Spec, rng: &mut Rng) -> Self {
         let (inputs, actions) = (Inputs::new(spec.dimensions()), spec.actions());
         let sizes = vec![inputs.count(), HIDDEN, HIDDEN, actions];
         let members = Vec::from_fn(MEMBERS, |_| Perceptron::new(sizes.clone(), rng));
         let single = members[0].pass(1);
-        Self { inputs, members, single, chances: vec![0.0; actions], advice: vec![0.0; actions] }
+        Self { inputs, members, single, chances: vec![0.0; actions], mean: vec![0.0; actions] }
     }
 
-    /// `None` if the actions of `steps` look random.
-    pub(super) fn fit(
-        recording: &Recording,
-        steps: &[Step],
-        spec: &Spec,
-        seed: u64,
-    ) -> Option<Self> {
-        let shown = |step: &Step| Some((recording.state(step), step.action?, step.weight));
-        let examples: Vec<Example<'_>> = steps.iter().filter_map(shown).collect();
+    /// `None` if the actions look random.
+    pub(crate) fn fit(examples: &[Example<'_>], spec: &Spec, seed: u64) -> Option<Self> {
         let rng = &mut Rng::new(seed);
-        let mut advisor = (examples.len() >= MEMBERS).then(|| Self::new(spec, rng))?;
-        advisor.inputs = advisor.inputs.fitted(examples.iter().map(|example| example.0));
+        let mut classifier = (examples.len() >= MEMBERS).then(|| Self::new(spec, rng))?;
+        classifier.inputs = classifier.inputs.fitted(examples.iter().map(|example| example.0));
         let pupil = |member: &Perceptron| (member.clone(), Training::new(member, BATCH));
-        let mut pupils: Vec<_> = advisor.members.iter().map(pupil).collect();
+        let mut pupils: Vec<_> = classifier.members.iter().map(pupil).collect();
         let (mut best, mut done) = ((f64::MIN, Vec::new()), 0);
         for updates in UPDATES {
             let mut chances = Vec::new();
@@ -68,10 +60,10 @@ impl Advisor {
                     total += weight;
                     seen.push((state, action, total));
                 }
-                advisor.train(member, pupil, &seen, updates - done, rng);
+                classifier.train(member, pupil, &seen, updates - done, rng);
                 for &(state, action, _) in examples.iter().skip(member).step_by(MEMBERS) {
-                    advisor.inputs.write(once(state), advisor.single.input());
-                    chances.push(f64::from(advisor.ask(member)[action]) * spec.actions() as f64);
+                    classifier.inputs.write(once(state), classifier.single.input());
+                    chances.push(f64::from(classifier.ask(member)[action]) * spec.actions() as f64);
                 }
             }
             // The log-likelihood, beside that of random play, at the share of slips that fits best.
@@ -82,12 +74,13 @@ impl Advisor {
             if evidence <= best.0 {
                 break;
             }
-            (best, done) = ((evidence, advisor.members.clone()), updates);
+            (best, done) = ((evidence, classifier.members.clone()), updates);
         }
-        (best.0 > EVIDENCE).then_some(Self { members: best.1, ..advisor })
+        (best.0 > EVIDENCE).then_some(Self { members: best.1, ..classifier })
     }
 
     /// Lowers −log((1 − `SLIPS`) π(a | s) + `SLIPS` / actions). The member is the pupil's recent mean.
+    /// Each weight in `examples` is the sum of those so far.
     fn train(
         &mut self,
         member: usize,
@@ -124,43 +117,43 @@ impl Advisor {
         &self.chances
     }
 
-    /// Φ(`state`, ·).
-    pub(super) fn advise(&mut self, state: &[f64]) -> &[f64] {
+    /// The chance of each action in `state`.
+    pub(crate) fn chances(&mut self, state: &[f64]) -> &[f64] {
         self.inputs.write(once(state), self.single.input());
-        self.advice.fill(0.0);
+        self.mean.fill(0.0);
         for member in 0..MEMBERS {
             self.ask(member);
-            for (advice, &chance) in self.advice.iter_mut().zip(&self.chances) {
-                *advice += f64::from(chance) / MEMBERS as f64;
+            for (mean, &chance) in self.mean.iter_mut().zip(&self.chances) {
+                *mean += f64::from(chance) / MEMBERS as f64;
             }
         }
-        &self.advice
+        &self.mean
     }
 
-    pub(super) fn terms(&self, weight: f64) -> impl Iterator<Item = Term> {
+    pub(crate) fn terms(&self, weight: f64) -> impl Iterator<Item = Term> {
         self.members
             .iter()
             .map(move |it| Term::new(&self.inputs, it, true, weight / MEMBERS as f64))
     }
 
-    pub(super) fn save(advisor: Option<&Self>, snapshot: Snapshot) -> Snapshot {
-        let Some(Self { inputs, members, .. }) = advisor else { return snapshot };
+    pub(crate) fn save(classifier: Option<&Self>, snapshot: Snapshot) -> Snapshot {
+        let Some(Self { inputs, members, .. }) = classifier else { return snapshot };
         let save = |snapshot, (at, member): (_, &Perceptron)| {
             member.save(snapshot, &format!("clone.{at}"))
         };
         members.iter().enumerate().fold(inputs.save(snapshot, "clone.inputs"), save)
     }
 
-    pub(super) fn load(snapshot: &Snapshot, spec: &Spec) -> Result<Option<Self>, Error> {
+    pub(crate) fn load(snapshot: &Snapshot, spec: &Spec) -> Result<Option<Self>, Error> {
         if snapshot.get::<f64>("clone.inputs").is_err() {
             return Ok(None);
         }
-        let mut advisor = Self::new(spec, &mut Rng::new(0));
-        advisor.inputs.load(snapshot, "clone.inputs")?;
-        for (at, member) in advisor.members.iter_mut().enumerate() {
+        let mut classifier = Self::new(spec, &mut Rng::new(0));
+        classifier.inputs.load(snapshot, "clone.inputs")?;
+        for (at, member) in classifier.members.iter_mut().enumerate() {
             member.load(snapshot, &format!("clone.{at}"))?;
         }
-        Ok(Some(advisor))
+        Ok(Some(classifier))
     }
 }
 

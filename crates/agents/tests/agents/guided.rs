@@ -158,3 +158,19 @@ fn a_move_between_ids_is_explained_only_by_the_very_same_move() {
     (0..800).for_each(|_| agent.observe(&step(0, 1, 4.0, Status::Terminated), rng));
     assert_eq!(agent.values(&[1.0], 0).unwrap(), [0.0, 0.0]);
 }
+
+#[test]
+fn aimless_play_is_remembered_only_once_its_own_steps_far_outnumber_it() {
+    let (spec, rng) = (spec(&line(), 2), &mut Rng::new(0));
+    let (actions, rewards) = ([0, 0, 0, 0, 1, 1, 1, 1].repeat(10), [1.0; 80]);
+    let (actions, rewards) = (Some(&actions[..]), Some(&rewards[..]));
+    let dither = Episode { states: &[7.0; 81], actions, rewards, ..Episode::default() };
+    let guide = Guide::new(&spec, &Demonstrations::from_episodes(1, [dither]).unwrap()).unwrap();
+    let mut agent = guide.agent(&spec, &Factory::table(settings()), 0).unwrap();
+    agent.act(&[0.0], 0, rng);
+    let values = [399, 1].map(|steps| {
+        (0..steps).for_each(|_| agent.observe(&step(0, 0, 0.0, Status::Terminated), rng));
+        agent.values(&[7.0], 0).unwrap()[0].round()
+    });
+    assert_eq!(values, [0.0, 2.0]);
+}

@@ -115,16 +115,22 @@ impl Guided {
     fn study(&mut self, due: usize) {
         let (recording, [first, sure, last]) = (&self.guide.recording, INFERENCES);
         let mut steps = recording.steps.clone();
-        self.evidence.complete(recording, &mut steps, &self.spec);
+        let is_known = recording.is_complete() || !self.guide.has(Part::Inference);
+        if !is_known {
+            self.evidence.complete(recording, &mut steps, &self.spec);
+        }
         if self.guide.has(Part::Advice) && (due == 0 || !recording.has_actions()) {
             let shown = |step: &Step| Some((recording.state(step), step.action?, step.weight));
             let examples: Vec<_> = steps.iter().filter_map(shown).collect();
             self.advisor = Classifier::fit(&examples, &self.spec, Rng::derive(self.seed, 0));
         }
-        let is_final = recording.is_complete() || !self.guide.has(Part::Inference) || due >= last;
-        if (is_final || due >= sure) && !std::mem::replace(&mut self.is_remembered, true) {
+        // Aimless play would blunt its exploring, and so waits until own steps far outnumber it.
+        let is_aimless = self.advisor.is_none() && self.guide.has(Part::Advice);
+        let is_due = (is_known || due >= sure) && (!is_aimless || due >= last.min(4 * steps.len()));
+        if is_due && !std::mem::replace(&mut self.is_remembered, true) {
             recording.transitions(&steps).for_each(|step| self.learner.remember(&step));
         }
+        let is_final = is_due && (is_known || due >= last);
         self.due = (!is_final).then_some(first.max(2 * due));
         if is_final {
             self.evidence = Evidence::default();

@@ -66,7 +66,7 @@ class Ours:
         return int(self.agent.steps)
 
     def predict(self, observations: list[Any]) -> Any:
-        return self.agent.predict(observations)
+        return self.agent.predict(np.reshape(observations, (len(observations), -1)))
 
 
 Make = Callable[[gymnasium.Env[Any, Any], list[Move], int], Learner]

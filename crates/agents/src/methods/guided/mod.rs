@@ -1,5 +1,4 @@
-//! `guided`: a recording is experience that the learner did not pay for, and advice that it may
-//! outgrow.
+//! `guided`: a recording is experience that was not paid for, and advice that may be outgrown.
 
 mod inference;
 mod recording;

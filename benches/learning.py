@@ -17,7 +17,8 @@ RUNS = 3
 
 # The loops' own settings.
 GRID = "gridworld " + " ".join(
-    f"--set=learner.{it}" for it in ["alpha=0.1", "alpha_decay=0", "lambda=0", "epsilon=0.1", "initial=0"]
+    f"--set=learner.{it}"
+    for it in ["alpha=0.1", "alpha_decay=0", "lambda=0", "epsilon=0.1", "initial=0"]
 )
 POLE = "cartpole --set=demo.by=good --set=demo.episodes=20 " + " ".join(
     f"--set=learner.{it}" for it in ["alpha=0.1", "lambda=0.9", "epsilon=0.05", "tiles=10"]
@@ -47,9 +48,9 @@ def ours(task: str, method: str, steps: int) -> float:
 
 
 def peer(loop: Callable[[int], object], steps: int) -> float:
-    """Steps a second, with compilation left out."""
+    """Steps a second by the clock, since JAX's idle threads spin. Compilation is left out."""
     loop(1)
-    times = timeit.repeat(lambda: loop(steps), timer=time.process_time, number=1, repeat=RUNS)
+    times = timeit.repeat(lambda: loop(steps), number=1, repeat=RUNS)
     return steps / min(times)
 
 

@@ -35,6 +35,8 @@ def jitted() -> Updates:
     online = [(random(a, b), random(b)) for a, b in [(6, 64), (64, 64), (64, 3)]]
     batch = random(64, 6), jax.nn.one_hot(rng.integers(3, size=64), 3), random(64), random(64, 6)
 
+    moments = adam.init(online)
+
     def loss(online: Any, target: Any, batch: Any) -> Any:
         states, chosen, rewards, nexts = batch
         before = values(target, states)
@@ -42,20 +44,15 @@ def jitted() -> Updates:
         aims = rewards + 0.99 * values(target, nexts).max(1) - 0.4 * shortfall
         return optax.huber_loss((values(online, states) * chosen).sum(1), aims).mean()
 
-    @jax.jit
-    def update(state: Any, batch: Any) -> Any:
+    def update(_: Any, state: Any) -> Any:
         online, target, moments = state
         changes, moments = adam.update(jax.grad(loss)(online, target, batch), moments)
         online = optax.apply_updates(online, changes)
         return online, optax.incremental_update(online, target, 0.02), moments
 
-    def run(updates: int) -> object:
-        state = online, online, adam.init(online)
-        for _ in range(updates):
-            state = update(state, batch)
-        return jax.block_until_ready(state)
-
-    return run
+    # The loop is compiled too, which a learner that plays between updates cannot have.
+    run = jax.jit(lambda count: jax.lax.fori_loop(0, count, update, (online, online, moments)))
+    return lambda updates: jax.block_until_ready(run(updates))
 
 
 def stable_baselines() -> Updates:

@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple, Protocol
 
-import demoshape
 import gymnasium
 import numpy as np
 from matplotlib.figure import Figure
 from tabulate import tabulate
 
+import demoshape
 from baselines import Dqn, Move, Ppo
 from tasks import TASKS, Scripted
 

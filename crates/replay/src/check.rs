@@ -63,7 +63,7 @@ fn replay(
     if tally.steps == 0 && task.model().is_none() {
         findings.extend(space::foreign_states(all, task));
         let why = format!(
-            "cannot be replayed: a state of {name} does not fix what follows, \
+            "cannot be replayed: {name} cannot be set to a given state, \
              and no episode has actions and a seed that gives its first state"
         );
         return Ok((false, why));

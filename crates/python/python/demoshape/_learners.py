@@ -20,7 +20,7 @@ from demoshape._wrappers import ShapeReward
 Make = Callable[[Env, int], Any]
 Policy = Callable[[Any], Any]
 
-# The recorded actions that continuous imitation fits, the most that it chooses among, and its ridge.
+# The recorded actions that continuous imitation fits, the most to choose among, and its ridge.
 _NEIGHBOURS, _MOST_PAIRS, _RIDGE = 10, 20_000, 0.01
 
 
@@ -193,7 +193,7 @@ def _greedy_baseline(model: Any) -> Policy:
 
 
 def _imitation(demos: Demonstrations, space: gymnasium.Space[Any]) -> Policy:
-    """A linear fit to the nearest recorded states, or for whole numbers the nearest one's action."""
+    """A linear fit to the nearest recorded states, or for whole numbers the nearest action."""
     shown = [episode for episode in demos.to_episodes() if episode["actions"] is not None]
     states = np.concatenate([it["states"][: len(it["actions"])] for it in shown])
     actions = np.concatenate([it["actions"] for it in shown]).reshape(len(states), -1)

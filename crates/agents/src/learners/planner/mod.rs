@@ -203,8 +203,8 @@ impl Planner {
 
     fn learn(&mut self, transition: &Transition<'_>, is_borrowed: bool) {
         let is_full = self.model.bytes() as u128 > MEMORY_LIMIT;
-        let full = || is_full.then(|| Fault::Full { what: "the planner's model" });
-        self.fault = self.fault.take().or_else(|| Fault::of(transition)).or_else(full);
+        let full = is_full.then_some(Fault::Full { what: "the planner's model" });
+        self.fault = self.fault.take().or_else(|| Fault::of(transition)).or(full);
         if self.fault.is_some() {
             return;
         }

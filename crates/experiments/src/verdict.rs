@@ -61,7 +61,7 @@ impl Verdict {
                     "the demonstrations are good, but {name} failed to use them: {praise}, while {detail}"
                 )
             }
-            (Outcome::NoGain, _) => format!("no gain from the demonstrations: {detail}"),
+            (Outcome::NoGain, _) => format!("no gain from the demonstrations is proven: {detail}"),
             (Outcome::Worse, _) => format!("worse with the demonstrations: {detail}"),
             (Outcome::NeitherLearned, _) => format!("neither method learned the task: {detail}"),
         };

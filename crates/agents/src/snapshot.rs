@@ -1,5 +1,7 @@
 use std::collections::BTreeMap;
 
+use demoshape_core::{Rng, Spec};
+use demoshape_neural::{Classifier, Perceptron};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -63,5 +65,33 @@ impl Snapshot {
         let values = self.get::<T>(name)?;
         let fits = values.len() == count && values.iter().all(|&value| value.into().is_finite());
         fits.then_some(values).ok_or(Error::Snapshot)
+    }
+
+    /// Writes the finite values under `name` into `places`, if there are as many of each.
+    pub(crate) fn fill<'a, T: Element + Copy + Into<f64> + 'a>(
+        &self,
+        name: &str,
+        places: impl Iterator<Item = &'a mut T>,
+    ) -> Result<(), Error> {
+        let places = Vec::from_iter(places);
+        let values = self.finite(name, places.len())?;
+        places.into_iter().zip(values).for_each(|(place, &value)| *place = value);
+        Ok(())
+    }
+
+    pub(crate) fn with_classifier(self, classifier: Option<&Classifier>) -> Self {
+        let Some(Classifier { inputs, members, .. }) = classifier else { return self };
+        self.with("clone.inputs", inputs.numbers())
+            .with("clone", members.iter().flat_map(Perceptron::numbers))
+    }
+
+    pub(crate) fn classifier(&self, spec: &Spec) -> Result<Option<Classifier>, Error> {
+        if !self.0.contains_key("clone") {
+            return Ok(None);
+        }
+        let mut classifier = Classifier::new(spec, &mut Rng::new(0));
+        self.fill("clone.inputs", classifier.inputs.numbers_mut())?;
+        self.fill("clone", classifier.members.iter_mut().flat_map(Perceptron::numbers_mut))?;
+        Ok(Some(classifier))
     }
 }

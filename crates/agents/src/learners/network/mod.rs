@@ -8,12 +8,12 @@ use std::iter::once;
 use std::sync::Arc;
 
 use demoshape_core::{Agent, Rng, Spec, Transition};
+use demoshape_neural::{FAR, Inputs, Pass, Perceptron, Spread, Training};
 use demoshape_potentials::{Discount, Potential};
 
 pub use settings::NetworkSettings;
 
 use crate::learner::best_of;
-use crate::neural::{FAR, Inputs, Pass, Perceptron, Spread, Training};
 use crate::{Error, Fault, Learner, Prior, Snapshot, Term};
 use memory::Memory;
 use update::{ADVANTAGE, Batch};
@@ -146,8 +146,8 @@ impl Network {
         let scale = if returns.get() > 0.0 { returns.get() / 2.0 } else { self.scale };
         for weights in [&mut self.online, &mut self.target, &mut self.average] {
             self.inputs.carry(&inputs, weights);
-            if let (Some(last), true) = (weights.layers.last_mut(), self.scale > 0.0) {
-                last.values_mut().iter_mut().for_each(|it| *it *= (self.scale / scale) as f32);
+            if self.scale > 0.0 {
+                weights.scale((self.scale / scale) as f32);
             }
         }
         (self.inputs, self.scale) = (inputs, scale);
@@ -211,12 +211,14 @@ impl Learner for Network {
     }
 
     fn snapshot(&self) -> Snapshot {
-        let counts = Snapshot::default()
+        (self.memory.save(Snapshot::default()))
             .with("counts", [self.given, self.seen, self.updates])
-            .with("scale", [self.scale]);
-        let snapshot = self.inputs.save(self.memory.save(counts), "inputs");
-        let snapshot = self.online.save(self.training.save(&self.online, snapshot), "online");
-        self.average.save(self.target.save(snapshot, "target"), "average")
+            .with("scale", [self.scale])
+            .with("inputs", self.inputs.numbers())
+            .with("adam", self.training.numbers())
+            .with("online", self.online.numbers())
+            .with("target", self.target.numbers())
+            .with("average", self.average.numbers())
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
@@ -225,11 +227,11 @@ impl Learner for Network {
         self.memory.load(snapshot, self.values.len())?;
         let fits = self.given <= self.memory.len() as u64;
         (fits && self.seen.max(self.updates) < u64::MAX / 2).ok_or(Error::Snapshot)?;
-        self.inputs.load(snapshot, "inputs")?;
-        self.training.load(&self.online, snapshot)?;
-        self.online.load(snapshot, "online")?;
-        self.target.load(snapshot, "target")?;
-        self.average.load(snapshot, "average")
+        snapshot.fill("inputs", self.inputs.numbers_mut())?;
+        snapshot.fill("adam", self.training.numbers_mut())?;
+        snapshot.fill("online", self.online.numbers_mut())?;
+        snapshot.fill("target", self.target.numbers_mut())?;
+        snapshot.fill("average", self.average.numbers_mut())
     }
 
     fn check(&self) -> Result<(), Fault> {

@@ -1,11 +1,11 @@
 //! One update of the network.
 
 use demoshape_core::Rng;
+use demoshape_neural::{Matrix, Pass, Perceptron};
 
 use super::Network;
 use super::memory::Stretch;
 use crate::Fault;
-use crate::neural::{Matrix, Pass, Perceptron};
 
 /// What advantages are multiplied by. Most of what a step teaches holds for all actions of its state.
 pub(super) const ADVANTAGE: f32 = 0.2;

@@ -1,11 +1,11 @@
 //! The actions and rewards that a recording lacks, from the agent's own steps.
 
 use demoshape_core::{Kind, Rng, Spec, Transition};
+use demoshape_neural::Inputs;
 use nalgebra::DMatrix;
 use rustc_hash::FxHashMap;
 
 use super::recording::{Recording, Step};
-use crate::neural::Inputs;
 use crate::{Error, Snapshot};
 
 /// Random waves over the state, with which the model can bend.
@@ -119,8 +119,7 @@ impl Evidence {
 
 /// The terms of a state and action. Their sizes say how freely the regression may use each.
 fn terms(inputs: Inputs, actions: usize) -> impl Fn(&[f64], usize) -> Vec<f64> {
-    let readings = inputs.readings.into_iter().enumerate().filter(|it| it.1.gain > 0.0);
-    let (readings, mut rng): (Vec<_>, _) = (readings.take(MOST_SLOPES).collect(), Rng::new(0));
+    let (readings, mut rng) = (Vec::from_iter(inputs.varying().take(MOST_SLOPES)), Rng::new(0));
     let most = (3.0 / readings.len() as f64).sqrt();
     let waves = Vec::from_fn(WAVES, |_| {
         (rng.uniform(0.0, 7.0), Vec::from_fn(readings.len(), |_| rng.uniform(-most, most)))
@@ -128,7 +127,7 @@ fn terms(inputs: Inputs, actions: usize) -> impl Fn(&[f64], usize) -> Vec<f64> {
     let own_slopes = if readings.len() * actions <= MOST_SLOPES { actions } else { 0 };
     move |state, action| {
         let standard: Vec<f64> =
-            readings.iter().map(|(at, it)| (state[*at] - it.centre) * it.gain).collect();
+            readings.iter().map(|&(at, centre, gain)| (state[at] - centre) * gain).collect();
         let wave = |(phase, rates): &(f64, Vec<f64>)| {
             0.3 * rates
                 .iter()

@@ -7,10 +7,10 @@ mod trust;
 use std::sync::Arc;
 
 use demoshape_core::{Agent, Demonstrations, Rng, Spec, Transition};
+use demoshape_neural::Classifier;
 use demoshape_potentials::Discount;
 
 use crate::learner::best_of;
-use crate::neural::Classifier;
 use crate::{Error, Factory, Fault, Learner, Method, Prior, Shaping, Snapshot, Term, Trainee};
 use inference::Evidence;
 use recording::{Recording, Step};
@@ -205,7 +205,7 @@ impl Trainee for Guided {
     fn snapshot(&self) -> Snapshot {
         let stage = [self.due.map_or(u64::MAX, |due| due as u64), self.is_remembered.into()];
         let snapshot = self.trust.save(self.learner.snapshot()).with("guided.stage", stage);
-        Classifier::save(self.advisor.as_ref(), self.evidence.save(snapshot))
+        self.evidence.save(snapshot).with_classifier(self.advisor.as_ref())
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
@@ -214,7 +214,7 @@ impl Trainee for Guided {
         self.is_remembered = is_remembered != 0;
         self.trust = Trust::load(snapshot)?;
         self.evidence = Evidence::load(snapshot, &self.spec)?;
-        self.advisor = Classifier::load(snapshot, &self.spec)?;
+        self.advisor = snapshot.classifier(&self.spec)?;
         self.learner.restore(snapshot)
     }
 

@@ -2,45 +2,46 @@ use demoshape_core::Rng;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::Matrix;
-use crate::{Error, Snapshot};
+use crate::Matrix;
 
 /// What is added to the variance in layer normalisation.
 pub(crate) const EPSILON: f32 = 1e-5;
 
 /// Linear layers, with layer normalisation and then ReLU between them.
 #[derive(Clone)]
-pub(crate) struct Perceptron {
+pub struct Perceptron {
     /// The inputs, and then the units of each layer.
     pub(crate) sizes: Vec<usize>,
     /// A row for each input, and a last one for the bias.
     pub(crate) layers: Vec<Matrix>,
-    pub(super) level: Level,
+    pub(crate) level: Level,
 }
 
 /// The values of all units for one batch.
-pub(crate) struct Pass {
+pub struct Pass {
     /// What each layer reads, above a row of ones.
-    pub(super) inputs: Vec<Matrix>,
+    pub(crate) inputs: Vec<Matrix>,
     /// What each layer gives: normalised, unless it is the last.
-    pub(super) outputs: Vec<Matrix>,
+    pub(crate) outputs: Vec<Matrix>,
     /// For each layer, one over the deviation that it was normalised by.
-    pub(super) gains: Matrix,
+    pub(crate) gains: Matrix,
 }
 
 impl Pass {
-    pub(crate) fn input(&mut self) -> &mut Matrix {
+    /// A row for each input, for the caller to write.
+    pub fn input(&mut self) -> &mut Matrix {
         &mut self.inputs[0]
     }
 
-    pub(crate) fn output(&self) -> &Matrix {
+    /// A row for each output.
+    pub fn output(&self) -> &Matrix {
         &self.outputs[self.outputs.len() - 1]
     }
 }
 
 impl Perceptron {
-    /// Random weights, under which every output is near 0.
-    pub(crate) fn new(sizes: Vec<usize>, rng: &mut Rng) -> Self {
+    /// Layers of these `sizes`, the inputs first, with random weights under which every output is near 0.
+    pub fn new(sizes: Vec<usize>, rng: &mut Rng) -> Self {
         let layer = |(depth, &[inputs, units]): (usize, &[usize; 2])| {
             let mut weights = Matrix::zeros(inputs + 1, units);
             let (weight, bias) = match depth {
@@ -60,7 +61,7 @@ impl Perceptron {
     }
 
     /// Room for `batch` examples.
-    pub(crate) fn pass(&self, batch: usize) -> Pass {
+    pub fn pass(&self, batch: usize) -> Pass {
         let input = |&size: &usize| {
             let mut input = Matrix::zeros(size + 1, batch);
             input[size].fill(1.0);
@@ -74,7 +75,7 @@ impl Perceptron {
     }
 
     /// From the input of `pass` to its output.
-    pub(crate) fn forward(&self, pass: &mut Pass) {
+    pub fn forward(&self, pass: &mut Pass) {
         dispatch!(self.level, simd => {
             for (depth, weights) in self.layers.iter().enumerate() {
                 let (output, shape) = (&mut pass.outputs[depth], [self.sizes[depth + 1], weights.rows]);
@@ -90,7 +91,7 @@ impl Perceptron {
     }
 
     /// w ← w + `share` · (w′ − w), with w′ the weights of `leader`.
-    pub(crate) fn follow(&mut self, leader: &Self, share: f32) {
+    pub fn follow(&mut self, leader: &Self, share: f32) {
         dispatch!(self.level, _simd => {
             for (own, led) in self.layers.iter_mut().zip(&leader.layers) {
                 for (weight, aim) in own.values_mut().iter_mut().zip(led.values()) {
@@ -100,12 +101,20 @@ impl Perceptron {
         });
     }
 
-    pub(crate) fn save(&self, snapshot: Snapshot, name: &str) -> Snapshot {
-        save(&self.layers, &self.sizes, snapshot, name)
+    /// Multiplies every output by `factor`.
+    pub fn scale(&mut self, factor: f32) {
+        let last = self.layers.last_mut().expect("there is a layer");
+        last.values_mut().iter_mut().for_each(|weight| *weight *= factor);
     }
 
-    pub(crate) fn load(&mut self, snapshot: &Snapshot, name: &str) -> Result<(), Error> {
-        load(&mut self.layers, &self.sizes, snapshot, name)
+    /// Every weight.
+    pub fn numbers(&self) -> impl Iterator<Item = f32> {
+        self.layers.iter().flat_map(Matrix::numbers)
+    }
+
+    /// The same, to write to.
+    pub fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        self.layers.iter_mut().flat_map(Matrix::numbers_mut)
     }
 }
 
@@ -126,29 +135,4 @@ fn normalise<S: Simd>(simd: S, sums: &mut Matrix, next: &mut Matrix, group: usiz
         next.store(normal.max(zero));
     }
     gain
-}
-
-/// Adds matrices in the shape of a perceptron's layers, row after row and without their padding.
-pub(super) fn save(layers: &[Matrix], sizes: &[usize], snapshot: Snapshot, name: &str) -> Snapshot {
-    let rows = layers.iter().zip(&sizes[1..]).flat_map(|(layer, &units)| {
-        (0..layer.rows).flat_map(move |row| layer[row][..units].iter().copied())
-    });
-    snapshot.with(name, rows)
-}
-
-pub(super) fn load(
-    layers: &mut [Matrix],
-    sizes: &[usize],
-    snapshot: &Snapshot,
-    name: &str,
-) -> Result<(), Error> {
-    let count = sizes.array_windows().map(|[inputs, units]| (inputs + 1) * units).sum();
-    let mut values = snapshot.finite::<f32>(name, count)?;
-    for (layer, &units) in layers.iter_mut().zip(&sizes[1..]) {
-        for row in 0..layer.rows {
-            layer[row][..units].copy_from_slice(&values[..units]);
-            values = &values[units..];
-        }
-    }
-    Ok(())
 }

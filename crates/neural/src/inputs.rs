@@ -1,40 +1,41 @@
 use demoshape_core::{Dimension, Kind};
 
-use super::{Matrix, Perceptron};
-use crate::{Error, Snapshot};
+use crate::{Matrix, Perceptron};
 
 /// The most inputs for one label. Ids beyond share them.
-pub(crate) const MOST_LABELS: usize = 1024;
+const MOST_LABELS: usize = 1024;
 
 /// What the input of the label that is on holds: about as much as a few numbers together.
 pub(crate) const LABEL: f32 = 3.0;
 
 /// A number that many spreads from the centre is cut off, and calls for a new standard.
-pub(crate) const FAR: f64 = 20.0;
+pub const FAR: f64 = 20.0;
 
 /// The size of some numbers: their root mean square, unless rare ones are over eight times that.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Spread {
+pub struct Spread {
     count: f64,
     squares: f64,
     largest: f64,
 }
 
 impl Spread {
-    pub(crate) fn add(&mut self, value: f64) {
+    /// Counts one more number.
+    pub fn add(&mut self, value: f64) {
         self.count += 1.0;
         self.squares += value * value;
         self.largest = self.largest.max(value.abs());
     }
 
-    pub(crate) fn get(self) -> f64 {
+    /// Their size.
+    pub fn get(self) -> f64 {
         (self.squares / self.count.max(1.0)).sqrt().max(self.largest / 8.0)
     }
 }
 
 /// How a state becomes a perceptron's inputs: numbers are standardised, and labels are one-hot.
 #[derive(Clone)]
-pub(crate) struct Inputs {
+pub struct Inputs {
     pub(crate) readings: Vec<Reading>,
 }
 
@@ -42,7 +43,7 @@ pub(crate) struct Inputs {
 #[derive(Clone, Copy)]
 pub(crate) struct Reading {
     /// Its first input, and its number of ids if it is a label.
-    pub(crate) row: usize,
+    row: usize,
     pub(crate) labels: Option<usize>,
     /// The input is (value − centre) · gain. The gain is 0 until the value has varied.
     pub(crate) centre: f64,
@@ -52,7 +53,8 @@ pub(crate) struct Reading {
 }
 
 impl Inputs {
-    pub(crate) fn new(dimensions: &[Dimension]) -> Self {
+    /// Inputs that ignore every number until they are [fitted](Self::fitted).
+    pub fn new(dimensions: &[Dimension]) -> Self {
         let mut rows = 0;
         let reading = |&Dimension { kind, low, high, .. }| {
             let labels =
@@ -65,12 +67,22 @@ impl Inputs {
         Self { readings: dimensions.iter().map(reading).collect() }
     }
 
-    pub(crate) fn count(&self) -> usize {
+    /// How many inputs a state makes.
+    pub fn count(&self) -> usize {
         self.readings.iter().map(|reading| reading.labels.unwrap_or(1)).sum()
     }
 
+    /// The place in a state, the centre and the gain of each number that has varied.
+    pub fn varying(&self) -> impl Iterator<Item = (usize, f64, f64)> {
+        self.readings
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (at, it.centre, it.gain))
+            .filter(|it| it.2 > 0.0)
+    }
+
     /// The same inputs, standardised on `states`, of which there is one at least.
-    pub(crate) fn fitted<'a>(&self, states: impl Iterator<Item = &'a [f64]> + Clone) -> Self {
+    pub fn fitted<'a>(&self, states: impl Iterator<Item = &'a [f64]> + Clone) -> Self {
         let mut means = vec![0.0; self.readings.len()];
         for (state, count) in states.clone().zip(1u32..) {
             let share = f64::from(count).recip();
@@ -93,7 +105,7 @@ impl Inputs {
     }
 
     /// Whether `state` lies so far from those it was fitted on that it cannot be told apart.
-    pub(crate) fn misses(&self, state: &[f64]) -> bool {
+    pub fn misses(&self, state: &[f64]) -> bool {
         self.readings.iter().zip(state).any(|(&Reading { labels, centre, gain, .. }, &value)| {
             labels.is_none()
                 && value != centre
@@ -102,7 +114,7 @@ impl Inputs {
     }
 
     /// Makes `perceptron`, which read these inputs, give the same outputs from the `new` ones.
-    pub(crate) fn carry(&self, new: &Self, perceptron: &mut Perceptron) {
+    pub fn carry(&self, new: &Self, perceptron: &mut Perceptron) {
         let (bias, weights) = (perceptron.sizes[0], &mut perceptron.layers[0]);
         for (old, new) in self.readings.iter().zip(&new.readings).filter(|it| it.0.gain > 0.0) {
             // Where the spread has leapt, what was learned says little, and must not drown the rest.
@@ -116,11 +128,7 @@ impl Inputs {
     }
 
     /// Writes each state into a column of `matrix`.
-    pub(crate) fn write<'a>(
-        &self,
-        states: impl Iterator<Item = &'a [f64]> + Clone,
-        matrix: &mut Matrix,
-    ) {
+    pub fn write<'a>(&self, states: impl Iterator<Item = &'a [f64]> + Clone, matrix: &mut Matrix) {
         for (at, &Reading { row, labels, centre, gain, .. }) in self.readings.iter().enumerate() {
             let Some(labels) = labels else {
                 for (input, state) in matrix[row].iter_mut().zip(states.clone()) {
@@ -135,15 +143,13 @@ impl Inputs {
         }
     }
 
-    pub(crate) fn save(&self, snapshot: Snapshot, name: &str) -> Snapshot {
-        snapshot.with(name, self.readings.iter().flat_map(|it| [it.centre, it.gain]))
+    /// All that was fitted.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.readings.iter().flat_map(|it| [it.centre, it.gain])
     }
 
-    pub(crate) fn load(&mut self, snapshot: &Snapshot, name: &str) -> Result<(), Error> {
-        let pairs = snapshot.finite::<f64>(name, 2 * self.readings.len())?.as_chunks().0;
-        for (reading, &[centre, gain]) in self.readings.iter_mut().zip(pairs) {
-            (reading.centre, reading.gain) = (centre, gain);
-        }
-        Ok(())
+    /// The same, to write to.
+    pub fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.readings.iter_mut().flat_map(|it| [&mut it.centre, &mut it.gain])
     }
 }

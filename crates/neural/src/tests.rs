@@ -10,7 +10,7 @@ const SHAPES: [([usize; 4], usize); 2] = [([3, 7, 21, 2], 5), ([6, 64, 64, 4], 6
 fn lesson(sizes: [usize; 4], batch: usize, level: Level) -> (Perceptron, Pass, Training) {
     let rng = &mut Rng::new(1);
     let mut perceptron = Perceptron { level, ..Perceptron::new(sizes.into(), rng) };
-    perceptron.layers[2].values_mut().iter_mut().for_each(|weight| *weight *= 50.0);
+    perceptron.scale(50.0);
     let (mut pass, mut training) = (perceptron.pass(batch), Training::new(&perceptron, batch));
     for row in 0..sizes[0] {
         pass.input()[row][..batch].fill_with(|| rng.uniform(-2.0, 2.0) as f32);
@@ -89,7 +89,7 @@ fn every_vector_width_gives_the_same_bits() {
             training.step(&mut perceptron, &pass, 0.01, 0.1);
             perceptron.forward(&mut pass);
         }
-        (perceptron.save(crate::Snapshot::default(), ""), pass.output().values().to_vec())
+        (Vec::from_iter(perceptron.numbers()), pass.output().values().to_vec())
     };
     let best = Level::new();
     let mut levels = vec![best];

@@ -4,8 +4,7 @@ use std::iter::once;
 
 use demoshape_core::{Rng, Spec};
 
-use super::{Inputs, Pass, Perceptron, Training};
-use crate::{Error, Snapshot, Term};
+use crate::{Inputs, Pass, Perceptron, Term, Training};
 
 /// Each member leaves out another part of the steps, on which it is tested.
 const MEMBERS: usize = 4;
@@ -22,9 +21,11 @@ const SLIPS: f32 = 0.3;
 const EVIDENCE: f64 = 2.0;
 
 /// The chance that a is meant in s, as the mean of a few small networks.
-pub(crate) struct Classifier {
-    inputs: Inputs,
-    members: Vec<Perceptron>,
+pub struct Classifier {
+    /// What every member reads.
+    pub inputs: Inputs,
+    /// The networks.
+    pub members: Vec<Perceptron>,
     single: Pass,
     chances: Vec<f32>,
     mean: Vec<f64>,
@@ -34,7 +35,8 @@ pub(crate) struct Classifier {
 type Example<'a> = (&'a [f64], usize, f64);
 
 impl Classifier {
-    fn new(spec: &Spec, rng: &mut Rng) -> Self {
+    /// One that knows nothing.
+    pub fn new(spec: &Spec, rng: &mut Rng) -> Self {
         let (inputs, actions) = (Inputs::new(spec.dimensions()), spec.actions());
         let sizes = vec![inputs.count(), HIDDEN, HIDDEN, actions];
         let members = Vec::from_fn(MEMBERS, |_| Perceptron::new(sizes.clone(), rng));
@@ -42,8 +44,8 @@ impl Classifier {
         Self { inputs, members, single, chances: vec![0.0; actions], mean: vec![0.0; actions] }
     }
 
-    /// `None` if the actions look random.
-    pub(crate) fn fit(examples: &[Example<'_>], spec: &Spec, seed: u64) -> Option<Self> {
+    /// The fit to states, the actions shown in them and their weights. `None` if they look random.
+    pub fn fit(examples: &[Example<'_>], spec: &Spec, seed: u64) -> Option<Self> {
         let rng = &mut Rng::new(seed);
         let mut classifier = (examples.len() >= MEMBERS).then(|| Self::new(spec, rng))?;
         classifier.inputs = classifier.inputs.fitted(examples.iter().map(|example| example.0));
@@ -118,7 +120,7 @@ impl Classifier {
     }
 
     /// The chance of each action in `state`.
-    pub(crate) fn chances(&mut self, state: &[f64]) -> &[f64] {
+    pub fn chances(&mut self, state: &[f64]) -> &[f64] {
         self.inputs.write(once(state), self.single.input());
         self.mean.fill(0.0);
         for member in 0..MEMBERS {
@@ -130,30 +132,11 @@ impl Classifier {
         &self.mean
     }
 
-    pub(crate) fn terms(&self, weight: f64) -> impl Iterator<Item = Term> {
+    /// Its members, whose sum is `weight` times the chances.
+    pub fn terms(&self, weight: f64) -> impl Iterator<Item = Term> {
         self.members
             .iter()
             .map(move |it| Term::new(&self.inputs, it, true, weight / MEMBERS as f64))
-    }
-
-    pub(crate) fn save(classifier: Option<&Self>, snapshot: Snapshot) -> Snapshot {
-        let Some(Self { inputs, members, .. }) = classifier else { return snapshot };
-        let save = |snapshot, (at, member): (_, &Perceptron)| {
-            member.save(snapshot, &format!("clone.{at}"))
-        };
-        members.iter().enumerate().fold(inputs.save(snapshot, "clone.inputs"), save)
-    }
-
-    pub(crate) fn load(snapshot: &Snapshot, spec: &Spec) -> Result<Option<Self>, Error> {
-        if snapshot.get::<f64>("clone.inputs").is_err() {
-            return Ok(None);
-        }
-        let mut classifier = Self::new(spec, &mut Rng::new(0));
-        classifier.inputs.load(snapshot, "clone.inputs")?;
-        for (at, member) in classifier.members.iter_mut().enumerate() {
-            member.load(snapshot, &format!("clone.{at}"))?;
-        }
-        Ok(Some(classifier))
     }
 }
 

@@ -1,20 +1,18 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
-use super::matrix::LANES;
-use super::perceptron::{load, save};
-use super::{Matrix, Pass, Perceptron};
-use crate::{Error, Snapshot};
+use crate::matrix::LANES;
+use crate::{Matrix, Pass, Perceptron};
 
 /// How slowly Adam's averages of the gradient, and of its square, move.
 const MEMORIES: [f32; 2] = [0.9, 0.999];
 
 /// Backpropagation, and Adam (Kingma and Ba 2015) with decoupled weight decay.
-pub(crate) struct Training {
+pub struct Training {
     /// The slope of the loss in each layer's outputs, and the same transposed.
     slopes: Vec<Matrix>,
     turned: Vec<Matrix>,
-    pub(super) gradient: Vec<Matrix>,
+    pub(crate) gradient: Vec<Matrix>,
     means: Vec<Matrix>,
     squares: Vec<Matrix>,
     /// Each of [`MEMORIES`] to the power of the updates so far.
@@ -22,13 +20,14 @@ pub(crate) struct Training {
 }
 
 impl Training {
-    pub(crate) fn new(perceptron: &Perceptron, batch: usize) -> Self {
+    /// For batches of `batch` examples.
+    pub fn new(perceptron: &Perceptron, batch: usize) -> Self {
         let each = |shape: &dyn Fn(usize, usize) -> Matrix| -> Vec<Matrix> {
-            perceptron.layers.iter().map(|layer| shape(layer.rows, layer.width * LANES)).collect()
+            perceptron.layers.iter().map(|layer| shape(layer.rows, layer.columns)).collect()
         };
         let zeros = each(&Matrix::zeros);
         Self {
-            slopes: each(&|_, units| Matrix::zeros(units, batch)),
+            slopes: each(&|_, units| Matrix::zeros(units.next_multiple_of(LANES), batch)),
             turned: each(&|_, units| Matrix::zeros(batch.next_multiple_of(LANES), units)),
             gradient: zeros.clone(),
             means: zeros.clone(),
@@ -38,12 +37,12 @@ impl Training {
     }
 
     /// The slope of the loss in each output for each example, for the caller to write.
-    pub(crate) fn slope(&mut self) -> &mut Matrix {
+    pub fn slope(&mut self) -> &mut Matrix {
         self.slopes.last_mut().expect("there is a layer")
     }
 
     /// One step down that slope, from the `pass` that `perceptron` has just made.
-    pub(crate) fn step(&mut self, perceptron: &mut Perceptron, pass: &Pass, rate: f32, decay: f32) {
+    pub fn step(&mut self, perceptron: &mut Perceptron, pass: &Pass, rate: f32, decay: f32) {
         dispatch!(perceptron.level, simd => {
             self.backward(simd, perceptron, pass);
             self.descend(simd, perceptron, rate, decay);
@@ -90,16 +89,15 @@ impl Training {
         }
     }
 
-    pub(crate) fn save(&self, perceptron: &Perceptron, snapshot: Snapshot) -> Snapshot {
-        let snapshot = save(&self.means, &perceptron.sizes, snapshot, "adam.means");
-        save(&self.squares, &perceptron.sizes, snapshot, "adam.squares")
-            .with("adam.powers", self.powers)
+    /// All that Adam remembers.
+    pub fn numbers(&self) -> impl Iterator<Item = f32> {
+        self.means.iter().chain(&self.squares).flat_map(Matrix::numbers).chain(self.powers)
     }
 
-    pub(crate) fn load(&mut self, perceptron: &Perceptron, from: &Snapshot) -> Result<(), Error> {
-        self.powers = from.array("adam.powers")?;
-        load(&mut self.means, &perceptron.sizes, from, "adam.means")?;
-        load(&mut self.squares, &perceptron.sizes, from, "adam.squares")
+    /// The same, to write to.
+    pub fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        let averages = self.means.iter_mut().chain(&mut self.squares);
+        averages.flat_map(Matrix::numbers_mut).chain(&mut self.powers)
     }
 }
 

@@ -1,10 +1,10 @@
-//! Networks as plain numbers, so that an agent can act without this crate.
+//! Networks as plain numbers, so that an agent can act without demoshape.
 
 use serde::Serialize;
 
-use super::inputs::{FAR, LABEL, Reading};
-use super::perceptron::EPSILON;
-use super::{Inputs, Perceptron};
+use crate::inputs::{FAR, LABEL, Reading};
+use crate::perceptron::EPSILON;
+use crate::{Inputs, Perceptron};
 
 /// One network. An agent's values are the sum of its terms.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,12 +34,8 @@ pub enum Input {
 }
 
 impl Term {
-    pub(crate) fn new(
-        inputs: &Inputs,
-        perceptron: &Perceptron,
-        softmax: bool,
-        factor: f64,
-    ) -> Self {
+    /// `factor` times what `perceptron` makes of `inputs`.
+    pub fn new(inputs: &Inputs, perceptron: &Perceptron, softmax: bool, factor: f64) -> Self {
         let input = |&Reading { labels, centre, gain, .. }| match labels {
             None => Input::Number { centre, gain, limit: FAR },
             Some(count) => Input::Label { first: centre, count, on: LABEL },

@@ -30,17 +30,20 @@ impl Group {
 
 /// Row after row, each padded to whole groups.
 #[derive(Clone)]
-pub(crate) struct Matrix {
-    pub(crate) rows: usize,
+pub struct Matrix {
+    /// The number of rows.
+    pub rows: usize,
+    pub(crate) columns: usize,
     /// The groups in a row.
-    pub(super) width: usize,
-    pub(super) groups: Vec<Group>,
+    pub(crate) width: usize,
+    pub(crate) groups: Vec<Group>,
 }
 
 impl Matrix {
-    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
+    /// A matrix of this shape.
+    pub fn zeros(rows: usize, columns: usize) -> Self {
         let width = columns.div_ceil(LANES);
-        Self { rows, width, groups: vec![Group::zeroed(); rows * width] }
+        Self { rows, columns, width, groups: vec![Group::zeroed(); rows * width] }
     }
 
     #[inline(always)]
@@ -53,20 +56,30 @@ impl Matrix {
         cast_slice_mut(&mut self.groups)
     }
 
+    /// Row after row, without the padding.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = f32> {
+        (0..self.rows).flat_map(|row| &self[row][..self.columns]).copied()
+    }
+
+    pub(crate) fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        let (stride, columns) = (self.width * LANES, self.columns);
+        self.values_mut().chunks_exact_mut(stride).flat_map(move |row| &mut row[..columns])
+    }
+
     /// All rows but the last, and the last.
-    pub(crate) fn split_last(&mut self) -> (impl Iterator<Item = &mut [f32]>, &mut [f32]) {
+    pub fn split_last(&mut self) -> (impl Iterator<Item = &mut [f32]>, &mut [f32]) {
         let (rest, last) = self.groups.split_at_mut((self.rows - 1) * self.width);
         (rest.chunks_exact_mut(self.width).map(cast_slice_mut), cast_slice_mut(last))
     }
 
     /// The `group`th group of each row.
     #[inline(always)]
-    pub(super) fn column(&self, group: usize) -> impl Iterator<Item = &Group> {
+    pub(crate) fn column(&self, group: usize) -> impl Iterator<Item = &Group> {
         self.groups.chunks_exact(self.width).map(move |row| &row[group])
     }
 
     #[inline(always)]
-    pub(super) fn column_mut(&mut self, group: usize) -> impl Iterator<Item = &mut Group> {
+    pub(crate) fn column_mut(&mut self, group: usize) -> impl Iterator<Item = &mut Group> {
         self.groups.chunks_exact_mut(self.width).map(move |row| &mut row[group])
     }
 

@@ -1,10 +1,8 @@
 //! Which action goes with a state, from examples of which some are random.
 
-use std::iter::once;
-
 use demoshape_core::{Rng, Spec};
 
-use crate::{Inputs, Pass, Perceptron, Term, Training};
+use crate::{Inputs, Perceptron, Single, Term, Training};
 
 /// Each member leaves out another part of the steps, on which it is tested.
 const MEMBERS: usize = 4;
@@ -26,7 +24,7 @@ pub struct Classifier {
     pub inputs: Inputs,
     /// The networks.
     pub members: Vec<Perceptron>,
-    single: Pass,
+    single: Single,
     chances: Vec<f32>,
     mean: Vec<f64>,
 }
@@ -40,7 +38,7 @@ impl Classifier {
         let (inputs, actions) = (Inputs::new(spec.dimensions()), spec.actions());
         let sizes = vec![inputs.count(), HIDDEN, HIDDEN, actions];
         let members = Vec::from_fn(MEMBERS, |_| Perceptron::new(sizes.clone(), rng));
-        let single = members[0].pass(1);
+        let single = members[0].single();
         Self { inputs, members, single, chances: vec![0.0; actions], mean: vec![0.0; actions] }
     }
 
@@ -64,8 +62,9 @@ impl Classifier {
                 }
                 classifier.train(member, pupil, &seen, updates - done, rng);
                 for &(state, action, _) in examples.iter().skip(member).step_by(MEMBERS) {
-                    classifier.inputs.write(once(state), classifier.single.input());
-                    chances.push(f64::from(classifier.ask(member)[action]) * spec.actions() as f64);
+                    chances.push(
+                        f64::from(classifier.ask(member, state)[action]) * spec.actions() as f64,
+                    );
                 }
             }
             // The log-likelihood, beside that of random play, at the share of slips that fits best.
@@ -97,10 +96,11 @@ impl Classifier {
                 let drawn = rng.uniform(0.0, total);
                 examples[examples.partition_point(|example| example.2 < drawn)]
             });
-            self.inputs.write(batch.iter().map(|example| example.0), pass.input());
+            self.inputs.write(batch.iter().map(|example| example.0), &mut pass);
             pupil.forward(&mut pass);
             for (column, &(_, shown, _)) in batch.iter().enumerate() {
-                softmax(&pass, column, &mut self.chances);
+                let output = pass.output();
+                softmax((0..output.rows).map(|action| output[action][column]), &mut self.chances);
                 let meant = (1.0 - SLIPS) * self.chances[shown];
                 let meant = meant / (meant + SLIPS / self.chances.len() as f32);
                 for (action, chance) in self.chances.iter().enumerate() {
@@ -113,18 +113,17 @@ impl Classifier {
         }
     }
 
-    fn ask(&mut self, member: usize) -> &[f32] {
-        self.members[member].forward(&mut self.single);
-        softmax(&self.single, 0, &mut self.chances);
+    fn ask(&mut self, member: usize, state: &[f64]) -> &[f32] {
+        let logits = self.members[member].answer(&self.inputs, state, &mut self.single);
+        softmax(logits.iter().copied(), &mut self.chances);
         &self.chances
     }
 
     /// The chance of each action in `state`.
     pub fn chances(&mut self, state: &[f64]) -> &[f64] {
-        self.inputs.write(once(state), self.single.input());
         self.mean.fill(0.0);
         for member in 0..MEMBERS {
-            self.ask(member);
+            self.ask(member, state);
             for (mean, &chance) in self.mean.iter_mut().zip(&self.chances) {
                 *mean += f64::from(chance) / MEMBERS as f64;
             }
@@ -140,8 +139,7 @@ impl Classifier {
     }
 }
 
-fn softmax(pass: &Pass, column: usize, chances: &mut [f32]) {
-    let logits = (0..chances.len()).map(|action| pass.output()[action][column]);
+fn softmax(logits: impl Iterator<Item = f32> + Clone, chances: &mut [f32]) {
     let most = logits.clone().fold(f32::MIN, f32::max);
     // The floor keeps a chance from the slow subnormal numbers.
     chances

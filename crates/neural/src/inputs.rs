@@ -1,6 +1,7 @@
 use demoshape_core::{Dimension, Kind};
 
-use crate::{Matrix, Perceptron};
+use crate::matrix::LANES;
+use crate::{Pass, Perceptron};
 
 /// The most inputs for one label. Ids beyond share them.
 const MOST_LABELS: usize = 1024;
@@ -127,18 +128,30 @@ impl Inputs {
         }
     }
 
-    /// Writes each state into a column of `matrix`.
-    pub fn write<'a>(&self, states: impl Iterator<Item = &'a [f64]> + Clone, matrix: &mut Matrix) {
-        for (at, &Reading { row, labels, centre, gain, .. }) in self.readings.iter().enumerate() {
-            let Some(labels) = labels else {
-                for (input, state) in matrix[row].iter_mut().zip(states.clone()) {
-                    *input = ((state[at] - centre) * gain).clamp(-FAR, FAR) as f32;
+    /// Writes each state into a column of the input of `pass`.
+    pub fn write<'a>(&self, states: impl Iterator<Item = &'a [f64]>, pass: &mut Pass) {
+        let input = &mut pass.inputs[0];
+        let (stride, ones) = (input.width * LANES, input.rows - 1);
+        let cells = &mut input.values_mut()[..ones * stride];
+        cells.fill(0.0);
+        for (column, state) in states.enumerate() {
+            self.read(state, |row, value| cells[row * stride + column] = value);
+        }
+    }
+
+    /// Calls `set` with the row and the value of each input that may not be 0.
+    #[inline(always)]
+    pub(crate) fn read(&self, state: &[f64], mut set: impl FnMut(usize, f32)) {
+        for (&Reading { row, labels, centre, gain, .. }, value) in self.readings.iter().zip(state) {
+            match labels {
+                None => set(row, ((value - centre) * gain).clamp(-FAR, FAR) as f32),
+                Some(labels) => {
+                    let id = (value - centre) as u32 as usize;
+                    set(
+                        row + if id < labels { id } else { (value - centre) as usize % labels },
+                        LABEL,
+                    );
                 }
-                continue;
-            };
-            (row..row + labels).for_each(|row| matrix[row].fill(0.0));
-            for (column, state) in states.clone().enumerate() {
-                matrix[row + (state[at] - centre) as usize % labels][column] = LABEL;
             }
         }
     }

@@ -13,5 +13,5 @@ pub use classifier::Classifier;
 pub use export::{Input, Term};
 pub use inputs::{FAR, Inputs, Spread};
 pub use matrix::Matrix;
-pub use perceptron::{Pass, Perceptron};
+pub use perceptron::{Pass, Perceptron, Single};
 pub use training::Training;

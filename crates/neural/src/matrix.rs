@@ -94,8 +94,8 @@ impl Matrix {
         [rows, depth]: [usize; 2],
     ) {
         let mut group = 0;
-        // Only the widest processors have the registers for sixteen sums.
-        while S::f32s::LEN == LANES && group + 4 <= self.width {
+        // Only the widest processors have the registers for several rows of four sums.
+        while (S::f32s::LEN == LANES || rows == 1) && group + 4 <= self.width {
             self.strip::<S, TRANSPOSED, 4>(simd, a, b, [rows, depth], group);
             group += 4;
         }
@@ -113,16 +113,21 @@ impl Matrix {
         [rows, depth]: [usize; 2],
         group: usize,
     ) {
-        const ROWS: usize = 4;
-        for row in (0..rows / ROWS).map(|block| block * ROWS) {
-            self.block::<S, TRANSPOSED, ROWS, WIDTH>(simd, a, b, depth, [row, group]);
-        }
-        for row in rows / ROWS * ROWS..rows {
-            self.block::<S, TRANSPOSED, 1, WIDTH>(simd, a, b, depth, [row, group]);
+        let mut row = 0;
+        // Few sums at a time would wait on each other, so the rows that are left over go together.
+        while row < rows {
+            let at = [row, group];
+            row += match rows - row {
+                1 => self.block::<S, TRANSPOSED, 1, WIDTH>(simd, a, b, depth, at),
+                2 => self.block::<S, TRANSPOSED, 2, WIDTH>(simd, a, b, depth, at),
+                3 | 6 | 7 => self.block::<S, TRANSPOSED, 3, WIDTH>(simd, a, b, depth, at),
+                4 | 8 => self.block::<S, TRANSPOSED, 4, WIDTH>(simd, a, b, depth, at),
+                _ => self.block::<S, TRANSPOSED, 5, WIDTH>(simd, a, b, depth, at),
+            };
         }
     }
 
-    /// One block of the product, whose sums stay in registers.
+    /// One block of the product, whose sums stay in registers. Returns its rows.
     #[inline(always)]
     fn block<S: Simd, const TRANSPOSED: bool, const ROWS: usize, const WIDTH: usize>(
         &mut self,
@@ -131,7 +136,7 @@ impl Matrix {
         b: &Self,
         depth: usize,
         [row, group]: [usize; 2],
-    ) {
+    ) -> usize {
         let mut sums = [[f32x16::splat(simd, 0.0); WIDTH]; ROWS];
         let (values, stride) = (a.values(), a.width * LANES);
         let lines: [&[f32]; ROWS] = std::array::from_fn(|i| match TRANSPOSED {
@@ -152,6 +157,7 @@ impl Matrix {
             let groups = &mut self.groups[(row + i) * self.width + group..][..WIDTH];
             groups.iter_mut().zip(sums).for_each(|(group, &sum)| group.store(sum));
         }
+        ROWS
     }
 
     /// self ← `other`ᵀ. The rows of both are whole groups.

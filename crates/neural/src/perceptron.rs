@@ -2,7 +2,7 @@ use demoshape_core::Rng;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use crate::Matrix;
+use crate::{Inputs, Matrix};
 
 /// What is added to the variance in layer normalisation.
 pub(crate) const EPSILON: f32 = 1e-5;
@@ -27,12 +27,13 @@ pub struct Pass {
     pub(crate) gains: Matrix,
 }
 
-impl Pass {
-    /// A row for each input, for the caller to write.
-    pub fn input(&mut self) -> &mut Matrix {
-        &mut self.inputs[0]
-    }
+/// The same for one example. Its units lie along the lanes, which a batch of one would waste.
+pub struct Single {
+    /// What each layer reads, with a 1 after it, and what it gives.
+    layers: Vec<[Matrix; 2]>,
+}
 
+impl Pass {
     /// A row for each output.
     pub fn output(&self) -> &Matrix {
         &self.outputs[self.outputs.len() - 1]
@@ -90,6 +91,37 @@ impl Perceptron {
         });
     }
 
+    /// Room for one example.
+    pub fn single(&self) -> Single {
+        let layer = |&[inputs, units]: &[usize; 2]| {
+            let mut input = Matrix::zeros(1, inputs + 1);
+            input[0][inputs] = 1.0;
+            [input, Matrix::zeros(1, units)]
+        };
+        Single { layers: self.sizes.array_windows().map(layer).collect() }
+    }
+
+    /// The outputs for one `state`, with the bits that [`Self::forward`] gives.
+    pub fn answer<'a>(&self, inputs: &Inputs, state: &[f64], room: &'a mut Single) -> &'a [f32] {
+        let first = &mut room.layers[0][0][0][..self.sizes[0]];
+        first.fill(0.0);
+        inputs.read(state, |row, value| first[row] = value);
+        dispatch!(self.level, simd => {
+            for (depth, weights) in self.layers.iter().enumerate() {
+                let [[input, output], rest @ ..] = &mut room.layers[depth..] else { break };
+                output.multiply::<_, false>(simd, input, weights, [1, weights.rows]);
+                let (sums, [[next, _], ..]) = (&output[0][..output.columns], rest) else { break };
+                let moments = sums.iter().fold([0.0; 2], |[a, b], sum| [a + sum, b + sum * sum]);
+                let (mean, gain) = standard(simd, moments.map(|it| f32x16::splat(simd, it)), sums.len());
+                for (next, sum) in next[0].iter_mut().zip(sums) {
+                    *next = ((sum - mean[0]) * gain[0]).max(0.0);
+                }
+            }
+        });
+        let [_, output] = &room.layers[self.layers.len() - 1];
+        &output[0][..output.columns]
+    }
+
     /// w ← w + `share` · (w′ − w), with w′ the weights of `leader`.
     pub fn follow(&mut self, leader: &Self, share: f32) {
         dispatch!(self.level, _simd => {
@@ -118,17 +150,28 @@ impl Perceptron {
     }
 }
 
+/// μ and 1 / σ, from the sum of so many `units` and the sum of their squares.
+#[inline(always)]
+fn standard<S: Simd>(
+    simd: S,
+    [sum, squares]: [f32x16<S>; 2],
+    units: usize,
+) -> (f32x16<S>, f32x16<S>) {
+    let (zero, share) = (f32x16::splat(simd, 0.0), 1.0 / units as f32);
+    let mean = sum * share;
+    (mean, (zero + 1.0) / ((squares * share - mean * mean).max(zero) + EPSILON).sqrt())
+}
+
 /// z ← (z − μ) / σ over the units, and `next` ← max(z, 0). Returns 1 / σ.
 #[inline(always)]
 fn normalise<S: Simd>(simd: S, sums: &mut Matrix, next: &mut Matrix, group: usize) -> f32x16<S> {
-    let (zero, share) = (f32x16::splat(simd, 0.0), 1.0 / sums.rows as f32);
+    let zero = f32x16::splat(simd, 0.0);
     let (mut sum, mut squares) = (zero, zero);
     for unit in sums.column(group) {
         sum += unit.load(simd);
         squares += unit.load(simd) * unit.load(simd);
     }
-    let mean = sum * share;
-    let gain = (zero + 1.0) / ((squares * share - mean * mean).max(zero) + EPSILON).sqrt();
+    let (mean, gain) = standard(simd, [sum, squares], sums.rows);
     for (unit, next) in sums.column_mut(group).zip(next.column_mut(group)) {
         let normal = (unit.load(simd) - mean) * gain;
         unit.store(normal);

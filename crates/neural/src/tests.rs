@@ -13,7 +13,7 @@ fn lesson(sizes: [usize; 4], batch: usize, level: Level) -> (Perceptron, Pass, T
     perceptron.scale(50.0);
     let (mut pass, mut training) = (perceptron.pass(batch), Training::new(&perceptron, batch));
     for row in 0..sizes[0] {
-        pass.input()[row][..batch].fill_with(|| rng.uniform(-2.0, 2.0) as f32);
+        pass.inputs[0][row][..batch].fill_with(|| rng.uniform(-2.0, 2.0) as f32);
     }
     perceptron.forward(&mut pass);
     for row in 0..sizes[3] {
@@ -47,7 +47,7 @@ fn literal_loss(layers: &[Vec<Vec<f64>>], inputs: &Matrix, batch: usize) -> f64 
 #[test]
 fn the_gradient_is_that_of_finite_differences() {
     for (sizes, batch) in SHAPES {
-        let (mut perceptron, mut pass, mut training) = lesson(sizes, batch, Level::new());
+        let (mut perceptron, pass, mut training) = lesson(sizes, batch, Level::new());
         let widened = |row: &Vec<f32>| row.iter().copied().map(f64::from).collect();
         let term = Term::new(&Inputs::new(&[]), &perceptron, false, 1.0);
         let mut layers: Vec<Vec<Vec<f64>>> =
@@ -60,7 +60,7 @@ fn the_gradient_is_that_of_finite_differences() {
             let unit = rng.below(sizes[depth + 1]);
             let [up, down, _] = [1e-7, -2e-7, 1e-7].map(|change| {
                 layers[depth][row][unit] += change;
-                literal_loss(&layers, pass.input(), batch)
+                literal_loss(&layers, &pass.inputs[0], batch)
             });
             let (found, expected) =
                 (f64::from(training.gradient[depth][row][unit]), (up - down) / 2e-7);
@@ -109,7 +109,7 @@ fn standardising_anew_leaves_the_outputs_as_they_were() {
     let [old, new] = [2, 3].map(|count| inputs.fitted(states[..count].iter().map(|it| &it[..])));
     let (mut perceptron, mut pass, _) = lesson(SHAPES[0].0, 5, Level::new());
     let mut outputs = |inputs: &Inputs, perceptron: &Perceptron| {
-        inputs.write(states.iter().map(|it| &it[..]), pass.input());
+        inputs.write(states.iter().map(|it| &it[..]), &mut pass);
         perceptron.forward(&mut pass);
         pass.output()[0][..3].to_vec()
     };
@@ -120,4 +120,22 @@ fn standardising_anew_leaves_the_outputs_as_they_were() {
         assert!((before - after).abs() < 1e-5, "{before} became {after}");
     }
     assert!(old.misses(&[1e9 + 11.0, 0.0]) && !old.misses(&[1e9 + 10.0, 0.0]));
+}
+
+#[test]
+fn one_state_gets_the_bits_that_it_gets_in_a_batch() {
+    let states = [[0.3, 1.0], [-2.0, 0.0], [1e9, 7.0]];
+    let states = || states.iter().map(|it| &it[..]);
+    for (sizes, _) in SHAPES {
+        let dimensions = [Dimension::real("x", -1e9, 1e9), Dimension::label("id", sizes[0] - 1)];
+        let inputs = Inputs::new(&dimensions).fitted(states().take(2));
+        let (perceptron, mut pass, _) = lesson(sizes, 3, Level::new());
+        inputs.write(states(), &mut pass);
+        perceptron.forward(&mut pass);
+        let single = &mut perceptron.single();
+        for (column, state) in states().enumerate() {
+            let expected = Vec::from_fn(sizes[3], |row| pass.output()[row][column]);
+            assert_eq!(perceptron.answer(&inputs, state, single), expected);
+        }
+    }
 }

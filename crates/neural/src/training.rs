@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
-use crate::matrix::LANES;
+use crate::matrix::{Group, LANES};
 use crate::{Matrix, Pass, Perceptron};
 
 /// How slowly Adam's averages of the gradient, and of its square, move.
@@ -113,13 +113,16 @@ fn unnormalise<S: Simd>(
 ) {
     let (zero, share) = (f32x16::splat(simd, 0.0), 1.0 / normal.rows as f32);
     let (mut sum, mut along) = (zero, zero);
-    for (slope, normal) in slopes.column_mut(group).zip(normal.column(group)) {
-        slope.store(normal.load(simd).simd_gt(zero).select(slope.load(simd), zero));
-        sum += slope.load(simd);
-        along += slope.load(simd) * normal.load(simd);
+    // Storing what is selected would compile to a masked store, which some processors take long over.
+    let passed = |slope: &Group, normal: &Group| {
+        normal.load(simd).simd_gt(zero).select(slope.load(simd), zero)
+    };
+    for (slope, normal) in slopes.column(group).zip(normal.column(group)) {
+        sum += passed(slope, normal);
+        along += passed(slope, normal) * normal.load(simd);
     }
     let (mean, along) = (sum * share, along * share);
     for (slope, normal) in slopes.column_mut(group).zip(normal.column(group)) {
-        slope.store((slope.load(simd) - mean - along * normal.load(simd)) * gain);
+        slope.store((passed(slope, normal) - mean - along * normal.load(simd)) * gain);
     }
 }

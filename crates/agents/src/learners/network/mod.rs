@@ -4,11 +4,10 @@ mod memory;
 mod settings;
 mod update;
 
-use std::iter::once;
 use std::sync::Arc;
 
 use demoshape_core::{Agent, Rng, Spec, Transition};
-use demoshape_neural::{FAR, Inputs, Pass, Perceptron, Spread, Training};
+use demoshape_neural::{FAR, Inputs, Perceptron, Single, Spread, Training};
 use demoshape_potentials::{Discount, Potential};
 
 pub use settings::NetworkSettings;
@@ -49,7 +48,7 @@ pub struct Network {
     average: Perceptron,
     training: Training,
     batch: Batch,
-    single: Pass,
+    single: Single,
     values: Vec<f64>,
     /// The entries that it was given before its first step.
     given: u64,
@@ -94,7 +93,7 @@ impl Network {
             average: online.clone(),
             training: Training::new(&online, batch),
             batch: Batch::new(&online, batch),
-            single: online.pass(1),
+            single: online.single(),
             online,
             values: vec![0.0; actions],
             given: 0,
@@ -107,22 +106,20 @@ impl Network {
 
     /// Q(`state`, ·), by the weights that explore or by their average.
     fn value(&mut self, state: &[f64], is_exploring: bool) -> &[f64] {
-        self.inputs.write(once(state), self.single.input());
         // Before any reward, the network's own unevenness is what explores.
         let (weights, scale) = match is_exploring {
             true => (&self.online, self.unit()),
             false => (&self.average, self.scale),
         };
-        weights.forward(&mut self.single);
+        let output = weights.answer(&self.inputs, state, &mut self.single);
         match &self.prior {
             Some(prior) => prior.write(state, &mut self.values),
             None => self.values.fill(0.0),
         }
-        let (output, actions) = (self.single.output(), self.values.len());
-        let mean = (0..actions).map(|action| output[action][0]).sum::<f32>() / actions as f32;
-        for (action, value) in self.values.iter_mut().enumerate() {
-            *value +=
-                scale * f64::from(output[actions][0] + ADVANTAGE * (output[action][0] - mean));
+        let (advantages, shared) = output.split_at(self.values.len());
+        let mean = advantages.iter().sum::<f32>() / advantages.len() as f32;
+        for (value, advantage) in self.values.iter_mut().zip(advantages) {
+            *value += scale * f64::from(shared[0] + ADVANTAGE * (advantage - mean));
         }
         &self.values
     }

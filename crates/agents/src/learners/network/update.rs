@@ -78,8 +78,8 @@ impl Network {
             stretches.iter().map(move |stretch| memory.row(place(stretch)))
         };
         let (firsts, lasts) = (rows(|it| it.from), rows(|it| it.to));
-        self.inputs.write(firsts.clone(), from.input());
-        self.inputs.write(lasts.clone(), to.input());
+        self.inputs.write(firsts.clone(), from);
+        self.inputs.write(lasts.clone(), to);
         let evaluate = |weights: &Perceptron, pass: &mut Pass, rows, values: &mut Matrix| {
             weights.forward(pass);
             combine(pass.output(), values);

@@ -171,3 +171,23 @@ def test_swapped_columns_are_seen_without_known_dynamics():
     assert demoshape.inspect(Demonstrations.from_arrays(fall), Drop).findings == []
     (finding,) = demoshape.inspect(Demonstrations.from_arrays(fall[:, ::-1]), Drop).findings
     assert "s0 and s1 may be swapped" in finding["message"]
+
+
+def test_states_drawn_afresh_are_no_shuffle_if_they_are_cut_at_the_time_limit():
+    class Lottery(gymnasium.Env):
+        observation_space = gymnasium.spaces.Box(0, 1, (2,))
+        action_space = gymnasium.spaces.Discrete(2)
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            return self.np_random.random(2, np.float32), {}
+
+    def codes(truncated):
+        states = np.random.default_rng(0).random((100, 2))
+        demos = Demonstrations.from_arrays(states, [0, 1] * 50, truncated=truncated)
+        task = gymnasium.wrappers.TimeLimit(Lottery(), 20)
+        return [finding["code"] for finding in demoshape.inspect(demos, task).findings]
+
+    rows = np.arange(1, 101)
+    assert codes(rows % 20 == 0) == []
+    assert codes(np.isin(rows, [20, 33, 50, 62, 80, 100])) == ["unordered-pairs"]

@@ -37,7 +37,6 @@ def task():
     return gymnasium.wrappers.TimeLimit(Mixed(), 20)
 
 
-@pytest.mark.filterwarnings("ignore:unordered-pairs")
 @pytest.mark.parametrize("method", ["guided", "plain"])
 def test_onnxruntime_picks_the_same_actions_on_a_thousand_states(method):
     demos = demoshape.record(task, wanted, episodes=5)

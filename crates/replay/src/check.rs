@@ -24,7 +24,8 @@ pub fn check(
         None => (false, "not replayed, since no task was given".into()),
     };
     if !replayed && all.episodes().all(|episode| episode.seed.is_none()) {
-        if signs::could_be_pairs(all, spec.as_ref()) && signs::looks_shuffled(all) {
+        let keeps_time = spec.as_ref().is_some_and(|spec| signs::keeps_time(all, spec));
+        if !keeps_time && signs::could_be_pairs(all, spec.as_ref()) && signs::looks_shuffled(all) {
             *all = signs::as_pairs(all)?;
         }
         findings.extend(signs::unmarked_episodes(all, spec.as_ref()));

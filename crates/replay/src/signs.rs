@@ -40,6 +40,12 @@ pub(crate) fn could_be_pairs(demonstrations: &Demonstrations, spec: Option<&Spec
             && spec.is_none_or(|spec| demonstrations.steps() > spec.horizon())
 }
 
+/// Whether episodes are cut, and just where the task cuts them. A shuffle would have moved those marks.
+pub(crate) fn keeps_time(all: &Demonstrations, spec: &Spec) -> bool {
+    let mut cut = all.episodes().filter(|it| it.end == Some(Status::Truncated)).peekable();
+    cut.peek().is_some() && cut.all(|it| it.steps(all.state_dim()) == spec.horizon())
+}
+
 /// Whether the states stand in sorted order, as in a table of a policy.
 pub(crate) fn looks_sorted(demonstrations: &Demonstrations) -> bool {
     let links = links(demonstrations);

@@ -12,7 +12,7 @@ const WIDTHS: [f64; 5] = [0.125, 0.25, 0.5, 1.0, 2.0];
 const RIDGES: [f64; 5] = [1e-3, 1e-2, 0.1, 1.0, 10.0];
 const FOLDS: usize = 5;
 /// Errors are those of λ-returns. Single steps would flatten Φ, and whole returns let it jump.
-const LAMBDA: f64 = 0.9;
+const LAMBDA: f64 = 0.97;
 /// The share of held-out error that Φ must explain to be used at all, and to be used in full.
 const TRUSTED: [f64; 2] = [0.3, 0.5];
 /// More steps than this are thinned, in stretches of [`STRETCH`].

@@ -6,7 +6,11 @@ use demoshape_environments::{CartPole, Demonstrator, Gridworld};
 
 use crate::{line, settings, spec, step};
 
-fn played(task: &(impl Environment + Clone), player: &mut dyn Agent, seed: u64) -> Demonstrations {
+pub(crate) fn played(
+    task: &(impl Environment + Clone),
+    player: &mut dyn Agent,
+    seed: u64,
+) -> Demonstrations {
     let mut runner = Runner::new(task.clone(), seed);
     let episode = |_| {
         let (mut states, mut actions, mut rewards) =
@@ -173,4 +177,21 @@ fn aimless_play_is_remembered_only_once_its_own_steps_far_outnumber_it() {
         agent.values(&[7.0], 0).unwrap()[0].round()
     });
     assert_eq!(values, [0.0, 2.0]);
+}
+
+#[test]
+fn an_advised_episode_still_tries_other_actions() {
+    let (mut agent, rng) = (on_the_pole(guide(&noisy()), 0), &mut Rng::new(0));
+    let leaning = [0.0, 0.0, 0.1, 0.5];
+    let advised = agent.act_greedily(&leaning, 0, rng);
+    let others = (0..4000).filter(|&time| agent.act(&leaning, time, rng) != advised).count();
+    assert!((70..130).contains(&others), "{others}");
+}
+
+#[test]
+fn its_networks_are_the_learner_and_the_clone() {
+    let terms = |guide| on_the_pole(guide, 1).terms().unwrap().into_iter().map(|it| it.softmax);
+    let both = Vec::from_iter(terms(guide(&noisy())));
+    assert!(both.len() > 1 && !both[0] && both[1..].iter().all(|&it| it));
+    assert!(terms(guide(&noisy()).without(Part::Advice)).eq([false]));
 }

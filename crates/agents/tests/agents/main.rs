@@ -6,7 +6,9 @@ mod guided;
 mod learner;
 mod network;
 mod planner;
+mod resume;
 mod shaped;
+mod survey;
 mod tree;
 
 use demoshape_agents::{Prior, QLearner, Settings, Table};

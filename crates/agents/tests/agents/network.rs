@@ -4,6 +4,8 @@ use demoshape_agents::{Fault, Learner, Network, NetworkSettings, Prior};
 use demoshape_core::{Agent, Dimension, Environment, Rng, Runner, Spec, Status, Step, Transition};
 use demoshape_potentials::state_action_potential;
 
+use crate::{line, spec, step};
+
 /// Stand or walk along five cells. Only the end pays, and a flag says which action walks. The cell
 /// is read in some `unit` from some `origin`, beside a constant and a reading of no use.
 #[derive(Clone)]
@@ -158,4 +160,69 @@ fn one_step_that_it_starts_with_is_not_drowned_by_its_own() {
     };
     let [first, later] = [0, 1].map(error_if_given_at);
     assert!(first < 0.5 && later > 2.0, "{first} and {later}");
+}
+
+/// A network that all but stands still, on a line.
+fn frozen(prior: Prior) -> Network {
+    let settings = NetworkSettings { hidden: 4, batch: 4, rate: 1e-9, ..small() };
+    Network::new(&spec(&line(), 2), settings, prior, 0).unwrap()
+}
+
+fn scale(network: &Network) -> f64 {
+    network.snapshot().array::<f64, 1>("scale").unwrap()[0]
+}
+
+#[test]
+fn a_random_action_is_held_n_steps_or_more_with_the_chance_one_in_n() {
+    let mut network = Network::new(&spec(&line(), 1000), small(), Prior::None, 0).unwrap();
+    let rng = &mut Rng::new(0);
+    let actions = Vec::from_fn(20_000, |time| network.act(&[0.0], time, rng));
+    let holds = Vec::from_iter(actions.chunk_by(|a, b| a == b).map(<[_]>::len));
+    for n in [2, 5, 20] {
+        let share = holds.iter().filter(|&&hold| hold >= n).count() as f64 / holds.len() as f64;
+        assert!((share * n as f64 - 1.0).abs() < 0.2, "{share} for {n}");
+    }
+}
+
+#[test]
+fn it_rescales_at_each_doubling_and_hurries_its_first_updates() {
+    let (mut network, rng) = (frozen(Prior::None), &mut Rng::new(0));
+    let rescaled = Vec::from_iter((1..=1300).filter(|&n| {
+        let before = scale(&network);
+        network.observe(&step(0, 0, 1.0 + f64::from(n) / 1e3, Status::Terminated), rng);
+        scale(&network) != before
+    }));
+    assert_eq!(rescaled, [300, 600, 1200]);
+    let [.., updates] = network.snapshot().array::<u64, 3>("counts").unwrap();
+    let due: f64 = (300..=1300).map(|n| 3000.0 / f64::from(n)).sum();
+    assert!((updates as f64 - due).abs() < 50.0, "{updates} of {due}");
+}
+
+#[test]
+fn an_outlier_changes_the_scale_of_what_the_prior_leaves_and_no_value() {
+    let prior = Prior::Initial(Arc::new(state_action_potential(1, 2, |_, _| 4.0)));
+    let (mut network, rng) = (frozen(prior), &mut Rng::new(0));
+    (0..400).for_each(|_| network.observe(&step(0, 0, 5.0, Status::Terminated), rng));
+    assert_eq!(scale(&network), 0.5);
+    let learned = |network: &mut Network| network.values(&[0.0])[0] - 4.0;
+    let before = learned(&mut network);
+    network.observe(&step(0, 0, 200.0, Status::Terminated), rng);
+    assert!(scale(&network) > 4.0);
+    assert!((learned(&mut network) / before - 1.0).abs() < 0.01, "{before}");
+}
+
+#[test]
+fn a_snapshot_whose_memory_does_not_add_up_is_refused() {
+    let mut network = frozen(Prior::None);
+    network.observe(&step(0, 1, 1.0, Status::Terminated), &mut Rng::new(0));
+    let sound = || network.snapshot();
+    assert!(frozen(Prior::None).restore(&sound()).is_ok());
+    for damaged in [
+        sound().with("memory.steps", [6_u32, 0]),
+        sound().with("memory.newest", [0_u64]),
+        sound().with("counts", [3_u64, 1, 0]),
+        sound().with("counts", [0, u64::MAX, 0]),
+    ] {
+        assert!(frozen(Prior::None).restore(&damaged).is_err());
+    }
 }

@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use demoshape_agents::{Learner, Planner, Prior};
 use demoshape_core::{Agent, Environment, Rng, Runner, Status::*};
 use demoshape_environments::{Gridworld, Mdp};
+use demoshape_potentials::state_action_potential;
 
 use crate::{line, spec, step};
 
@@ -45,4 +48,24 @@ fn it_solves_a_maze_in_a_few_tries_of_each_action() {
     (0..3 * 4 * mdp.states()).for_each(|_| _ = runner.step(&mut *planner));
     let greedy = Runner::new(maze, 1).episode(&mut demoshape_agents::Greedy(&mut *planner));
     assert_eq!(greedy, mdp.best_return(horizon));
+}
+
+#[test]
+fn a_prior_is_added_to_the_unknown_alone() {
+    let prior = Prior::Initial(Arc::new(state_action_potential(1, 2, |_, a| 5.0 + a as f64)));
+    let mut planner = Planner::new(&spec(&line(), 2), 0.5, 0.0, prior).unwrap();
+    planner.observe(&step(0, 1, -3.0, Terminated), &mut Rng::new(0));
+    assert_eq!(planner.values(&[0.0]), [-1.0, -3.0]);
+    assert_eq!(planner.values(&[7.0]), [-1.0, 0.0]);
+}
+
+#[test]
+fn a_recording_says_what_a_step_costs_only_until_its_own_steps_do() {
+    let (mut planner, rng) = (planner(), &mut Rng::new(0));
+    planner.remember(&step(0, 0, -9.0, Terminated));
+    assert_eq!(planner.values(&[7.0]), [-18.0; 2]);
+    planner.observe(&step(1, 0, -1.0, Terminated), rng);
+    planner.observe(&step(2, 0, -4.0, Terminated), rng);
+    planner.remember(&step(0, 0, -9.0, Terminated));
+    assert_eq!(planner.values(&[7.0]), [-5.0; 2]);
 }

@@ -124,3 +124,56 @@ impl Trust {
         Ok(Self { level, lead, episodes, usual, variance, total: 0.0 })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use demoshape_core::Status;
+
+    use super::*;
+
+    /// The trust after episodes of two steps with these returns.
+    fn after(variance: f64, returns: impl IntoIterator<Item = f64>) -> Trust {
+        let mut trust = Trust::new(variance);
+        for total in returns {
+            for (reward, status) in [(1.0, Status::Running), (total - 1.0, Status::Truncated)] {
+                let step = Transition { state: &[], action: 0, reward, next: &[], status, time: 0 };
+                trust.observe(trust.role(), &step);
+            }
+        }
+        trust
+    }
+
+    #[test]
+    fn the_weight_follows_by_how_many_deviations_less_advice_did_better() {
+        // The returns are of an advised episode, a free one and a bolder one, and so on.
+        for (variance, returns, logarithm) in [
+            (4.0, &[10.0, 10.0, 10.0][..], -0.2),
+            (4.0, &[10.0, 11.0], -0.35),
+            (4.0, &[10.0, 99.0], -2.1),
+            (4.0, &[10.0, -99.0, -99.0], 0.5),
+            (0.0, &[10.0, 10.1], -0.7),
+            // The usual return becomes 14, and its variance (8 + 8²) / 2.
+            (8.0, &[10.0, 10.0, 10.0, 10.0, 18.0, 17.0], -0.55),
+        ] {
+            let found = (after(variance, returns.iter().copied()).weight() / FIRST).ln();
+            assert!((found - logarithm).abs() < 1e-9, "{found} after {returns:?}");
+        }
+    }
+
+    #[test]
+    fn advice_that_always_wins_still_ends() {
+        let winning =
+            |episodes| after(1.0, [9.0, 0.0, 0.0, 0.0].into_iter().cycle().take(episodes));
+        assert_eq!([39, 79].map(|n| (winning(n).weight() * n.max(40) as f64).round()), [2400.0; 2]);
+        assert!(!winning(11_900).is_outgrown() && winning(12_100).is_outgrown());
+    }
+
+    #[test]
+    fn the_weight_is_in_units_of_the_median_lead() {
+        let mut trust = Trust::new(1.0);
+        for lead in [0.0, 50.0, 0.1, 2.0, 2.0, 2.0].repeat(100) {
+            trust.measure(&[7.0, -4.0, 7.0 + lead]);
+        }
+        assert!((trust.weight() / FIRST - 2.0).abs() < 0.13, "{}", trust.weight());
+    }
+}

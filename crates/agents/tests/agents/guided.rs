@@ -195,3 +195,28 @@ fn its_networks_are_the_learner_and_the_clone() {
     assert!(both.len() > 1 && !both[0] && both[1..].iter().all(|&it| it));
     assert!(terms(guide(&noisy()).without(Part::Advice)).eq([false]));
 }
+
+#[test]
+fn a_last_step_with_no_state_after_it_counts_only_if_it_ends_the_task() {
+    let spec = spec(&line(), 2);
+    let values = [Status::Terminated, Status::Truncated].map(|end| {
+        let (actions, rewards, end) = (Some(&[1][..]), Some(&[5.0][..]), Some(end));
+        let last = Episode { states: &[7.0], actions, rewards, end, ..Episode::default() };
+        let guide = Guide::new(&spec, &Demonstrations::from_episodes(1, [last]).unwrap()).unwrap();
+        let learners = Factory::table(settings());
+        let mut agent = guide.without(Part::Advice).agent(&spec, &learners, 0).unwrap();
+        agent.values(&[7.0], 0).unwrap()[1]
+    });
+    assert_eq!(values, [5.0, 0.0]);
+}
+
+#[test]
+fn a_move_between_ids_takes_the_action_with_which_it_was_made() {
+    let (spec, rng) = (spec(&[Dimension::label("id", 10)], 3), &mut Rng::new(0));
+    let walks = [Episode { states: &[0.0, 1.0], ..Episode::default() }; 40];
+    let guide = Guide::new(&spec, &Demonstrations::from_episodes(1, walks).unwrap()).unwrap();
+    let mut agent = guide.agent(&spec, &Factory::table(settings()), 0).unwrap();
+    agent.act(&[0.0], 0, rng);
+    (0..200).for_each(|_| agent.observe(&step(0, 2, 0.0, Status::Running), rng));
+    assert!((0..20).all(|_| agent.act_greedily(&[0.0], 0, rng) == 2));
+}

@@ -69,3 +69,13 @@ fn a_recording_says_what_a_step_costs_only_until_its_own_steps_do() {
     planner.remember(&step(0, 0, -9.0, Terminated));
     assert_eq!(planner.values(&[7.0]), [-5.0; 2]);
 }
+
+#[test]
+fn chance_seen_elsewhere_makes_it_doubt_a_single_try() {
+    let (mut planner, rng) = (planner(), &mut Rng::new(0));
+    planner.observe(&step(5, 0, 8.0, Terminated), rng);
+    assert_eq!(planner.values(&[5.0])[0], 8.0);
+    planner.observe(&step(0, 0, 0.0, Terminated), rng);
+    planner.observe(&step(0, 0, 0.0, Running), rng);
+    assert_eq!(planner.values(&[5.0])[0], 4.0);
+}

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use maud::{PreEscaped, html};
+use maud::{Html, html};
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
@@ -57,7 +57,7 @@ impl Figure {
                         preserveAspectRatio="none"
                         href={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) } {}
                 }
-                (PreEscaped(drawing))
+                (Html::from_already_escaped(drawing))
             }
         };
         Self { name: name.into(), caption: caption.into(), svg: svg.into_string() }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use demoshape_demonstrations::{Error as FileError, read_text, write_file};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::canvas::Figure;
 use demoshape_experiments::Result;
@@ -55,7 +55,7 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     title { (self.title) }
                     link rel="icon" href="data:,";
-                    style { (PreEscaped(include_str!("page.css"))) }
+                    style { (Html::from_already_escaped_const(include_str!("page.css"))) }
                 }
                 body {
                     main.demoshape {
@@ -115,8 +115,8 @@ pub(crate) fn plural(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number as f64), if number == 1 { "" } else { "s" })
 }
 
-fn embedded(name: &str, svg: &str) -> Markup {
-    html! { div.wide data-figure=(name) { (PreEscaped(svg)) } }
+fn embedded(name: &str, svg: &str) -> Html {
+    html! { div.wide data-figure=(name) { (Html::from_already_escaped(svg.into())) } }
 }
 
 /// The files in `folder` that its page shows under their own names: not a user's edits or copies.
@@ -142,7 +142,7 @@ impl Section {
         Self { title: title.into(), ..Self::default() }
     }
 
-    fn html(&self) -> Markup {
+    fn html(&self) -> Html {
         html! {
             section {
                 h2 { (self.title) }
